@@ -1,0 +1,97 @@
+"""The one data type: a samples-by-features table with its sample sheet, scale and provenance."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, get_args
+
+import pandas as pd
+
+from mirlib.errors import InputError, listed, unknown_name
+
+Scale = Literal["counts", "rpm", "log_rpm", "intensity", "ct", "log"]
+SCALES: tuple[Scale, ...] = get_args(Scale)
+
+
+def label_key(label: object) -> str:
+    """What is left of a label when case and spacing do not count."""
+    return " ".join(str(label).split()).casefold()
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Where a cohort came from. `planted` is a simulation's truth: the features shifted in each class."""
+
+    name: str
+    kind: Literal["public", "simulated", "user"] = "user"
+    citation: str = ""
+    checksums: Mapping[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    planted: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Expression values and what is known of their samples.
+
+    Attributes
+    ----------
+    values
+        Samples in rows, features in columns. A value that was not measured is NaN.
+    samples
+        The same rows. The class is in `label`, and the person in `patient` where people repeat.
+    scale
+        `counts`, `rpm`, `log_rpm` (log2(RPM + 1)), `intensity` (linear), `ct` (lower means more) or `log`.
+    """
+
+    values: pd.DataFrame
+    samples: pd.DataFrame
+    scale: Scale
+    provenance: Provenance = field(default_factory=lambda: Provenance("cohort"))
+
+    def __post_init__(self) -> None:
+        if self.scale not in SCALES:
+            raise unknown_name("scale", self.scale, SCALES)
+        ids = self.values.index
+        if ids.has_duplicates:
+            raise InputError(f"These sample ids repeat: {listed(ids[ids.duplicated()].unique())}.")
+        if not ids.equals(self.samples.index):
+            raise InputError("The values and the sample table must list the same samples in the same order.")
+
+    def __repr__(self) -> str:
+        n_samples, n_features = self.values.shape
+        return f"Cohort({self.provenance.name}: {n_samples} samples x {n_features} features, {self.scale})"
+
+    @property
+    def labels(self) -> pd.Series:
+        if "label" not in self.samples:
+            columns = f" Its columns are: {listed(self.samples.columns, 20)}." if self.samples.shape[1] else ""
+            raise InputError(
+                f"{self.provenance.name} has no labels. Pass `label`, the column that holds the classes, "
+                f"and `samples` if that column is in another file.{columns}"
+            )
+        return self.samples["label"]
+
+    @property
+    def patients(self) -> pd.Series | None:
+        return self.samples.get("patient")
+
+    def take(self, rows: Any) -> Cohort:
+        """The samples picked by a boolean mask or by their ids."""
+        return replace(self, values=self.values.loc[rows], samples=self.samples.loc[rows])
+
+    def with_values(self, values: pd.DataFrame, scale: Scale | None = None) -> Cohort:
+        """The same samples with other values."""
+        return replace(self, values=values, scale=scale or self.scale)
+
+    def find_label(self, wanted: object) -> str:
+        """The cohort's own spelling of a label."""
+        spellings = {label_key(label): label for label in self.labels.dropna().unique()}
+        if label_key(wanted) not in spellings:
+            raise unknown_name("class", wanted, spellings.values())
+        return spellings[label_key(wanted)]
+
+    def with_labels(self, *wanted: object) -> Cohort:
+        """The samples of these classes, in their present order."""
+        return self.take(self.labels.isin([self.find_label(label) for label in wanted]))

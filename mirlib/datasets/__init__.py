@@ -1,0 +1,1 @@
+"""The catalog, downloads, one recipe a cohort, and simulated cohorts."""

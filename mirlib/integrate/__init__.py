@@ -1,0 +1,1 @@
+"""miRNA targets, imputation and enrichment."""

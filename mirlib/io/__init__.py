@@ -1,0 +1,1 @@
+"""Readers for tables, GEO series, GDC carts and gene sets."""

@@ -1,0 +1,1 @@
+"""Locked models: what model.json holds, and how it is applied."""

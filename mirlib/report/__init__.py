@@ -1,0 +1,1 @@
+"""Running notebooks, judging claims and writing reports."""
