@@ -1,0 +1,93 @@
+"""What users keep: versioned JSON documents, and tables that are safe to open in a spreadsheet."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mirlib.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT_VERSION = 1
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch file that takes the place of `path` only once it is written whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{os.getpid()}-{threading.get_ident()}-{path.name}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def _plain(value: Any) -> Any:
+    """`value` in JSON's own types. JSON has no NaN, so that becomes null."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if value is None or isinstance(value, int | str) else str(value)
+
+
+def write_document(path: Path | str, kind: str, content: Mapping[str, Any]) -> None:
+    document = {"format_version": FORMAT_VERSION, "kind": kind, **_plain(content)}
+    with replacing(Path(path)) as scratch:
+        scratch.write_text(json.dumps(document, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def read_document(path: Path | str, *kinds: str) -> dict[str, Any]:
+    """A stored document of one of `kinds`, with its `format_version` and `kind`."""
+    try:
+        document = json.loads(Path(path).read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot open {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise InputError(
+            f"{path} is not a JSON file that mirlib wrote, or it is damaged ({error})."
+        ) from error
+    if not isinstance(document, dict) or not isinstance(document.get("format_version"), int):
+        raise InputError(f"{path} was not written by mirlib: it has no format_version.")
+    if document["format_version"] > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {document['format_version']}, and this mirlib reads up to "
+            f"{FORMAT_VERSION}. Upgrade mirlib."
+        )
+    if document.get("kind") not in kinds:
+        raise InputError(f"{path} is a '{document.get('kind')}' file; a {' or '.join(kinds)} file is needed.")
+    return document
+
+
+def _as_text(cell: Any) -> Any:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula. A lone sign is harmless."""
+    is_formula = isinstance(cell, str) and len(cell) > 1 and cell.startswith(_FORMULA_STARTS)
+    return f"'{cell}" if is_formula else cell
+
+
+def write_csv(frame: pd.DataFrame, path: Path | str) -> None:
+    """Write a table with six significant digits. A named index is kept, and an unnamed one dropped."""
+    table = frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame.copy()
+    for position, dtype in enumerate(table.dtypes):
+        if dtype.kind == "O":
+            table.isetitem(position, table.iloc[:, position].astype(object).map(_as_text))
+    table.columns = [
+        _as_text(" ".join(map(str, name)).strip() if isinstance(name, tuple) else name)
+        for name in table.columns
+    ]
+    with replacing(Path(path)) as scratch:
+        table.to_csv(scratch, index=False, float_format="%.6g", lineterminator="\n")
