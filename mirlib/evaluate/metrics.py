@@ -1,0 +1,111 @@
+"""Measures of a prediction, and their uncertainty. Samples are in rows; further axes are a batch."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import stats
+from scipy.special import expit, logit
+
+Z_95 = float(stats.norm.ppf(0.975))
+
+
+def auc(is_case: ArrayLike, scores: ArrayLike) -> Any:
+    """The chance that a case scores above a control, ties counting half (Mann-Whitney U / n1 n0).
+
+    One number for a vector of scores, one a column for a matrix. NaN scores are left out.
+    """
+    case = np.asarray(is_case, dtype=bool)
+    scores = np.asarray(scores, dtype=float)
+    measured = ~np.isnan(scores)
+    # Unmeasured scores rank last, where they move no other rank.
+    ranks = stats.rankdata(np.where(measured, scores, np.inf), axis=0) * measured
+    n_cases, n_controls = measured[case].sum(axis=0), measured[~case].sum(axis=0)
+    with np.errstate(invalid="ignore"):
+        return (ranks[case].sum(axis=0) - n_cases * (n_cases + 1) / 2) / (n_cases * n_controls)
+
+
+def auc_interval(
+    is_case: ArrayLike, scores: ArrayLike, groups: ArrayLike | None = None
+) -> tuple[float, float]:
+    """A 95% interval for the AUC: DeLong's variance, on the logit scale.
+
+    With `groups`, a patient's samples count as one cluster (Obuchowski 1997, Biometrics 53:567). Where the
+    variance is 0, as with perfect separation, it is Wilson's interval for the smaller class's patients.
+    """
+    case, scores = np.asarray(is_case, dtype=bool), np.asarray(scores, dtype=float)
+    clusters = np.arange(len(case)) if groups is None else pd.factorize(np.asarray(groups))[0]
+    area, ranks = float(auc(case, scores)), stats.rankdata(scores)
+    influence, sizes = np.zeros(len(case)), []
+    for side, sign in ((case, 1), (~case, -1)):
+        beaten = (ranks[side] - stats.rankdata(scores[side])) / (~side).sum()
+        sizes.append(len(np.unique(clusters[side])))
+        correction = np.sqrt(sizes[-1] / max(sizes[-1] - 1, 1))
+        influence[side] = sign * (beaten - beaten.mean()) / side.sum() * correction
+    error = np.linalg.norm(np.bincount(clusters, influence))
+    if error < 1e-12:
+        return proportion_interval(area * min(sizes), min(sizes))
+    reach = Z_95 * error / (area * (1 - area))
+    return float(expit(logit(area) - reach)), float(expit(logit(area) + reach))
+
+
+def proportion_interval(successes: float, trials: float) -> tuple[float, float]:
+    """Wilson's 95% score interval for a proportion."""
+    centre = successes + Z_95**2 / 2
+    reach = Z_95 * np.sqrt(successes * (trials - successes) / trials + Z_95**2 / 4)
+    low, high = np.clip(np.array([centre - reach, centre + reach]) / (trials + Z_95**2), 0, 1)
+    return float(low), float(high)
+
+
+def _recalls(truth: ArrayLike, predicted: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    truth, predicted = np.asarray(truth), np.asarray(predicted)
+    classes = np.unique(truth)
+    return classes, np.array([(predicted[truth == label] == label).mean(axis=0) for label in classes])
+
+
+def recall_by_class(truth: ArrayLike, predicted: ArrayLike) -> pd.Series:
+    """The share of each true class that was called correctly."""
+    classes, recalls = _recalls(truth, predicted)
+    return pd.Series(recalls, pd.Index(classes, name="class"), name="recall")
+
+
+def balanced_accuracy(truth: ArrayLike, predicted: ArrayLike) -> Any:
+    """The mean recall of the true classes: one number for a vector of calls, one a column for a matrix."""
+    return _recalls(truth, predicted)[1].mean(axis=0)
+
+
+@dataclass(frozen=True)
+class TwoByTwo:
+    """Calls against the truth. `p` is Fisher's two-sided exact p; `odds_ratio` is TP TN / (FP FN)."""
+
+    true_positive: int
+    false_negative: int
+    false_positive: int
+    true_negative: int
+    accuracy: float
+    sensitivity: float
+    specificity: float
+    odds_ratio: float
+    p: float
+
+
+def two_by_two(is_case: ArrayLike, called_case: ArrayLike) -> TwoByTwo:
+    """Count calls against the truth, and test their association."""
+    case, called = np.asarray(is_case, dtype=bool), np.asarray(called_case, dtype=bool)
+    tn, fp, fn, tp = np.bincount(2 * case + called, minlength=4).tolist()
+    odds_ratio, p = stats.fisher_exact([[tp, fn], [fp, tn]])
+    sensitivity, specificity = tp / (tp + fn or np.nan), tn / (tn + fp or np.nan)
+    return TwoByTwo(
+        tp, fn, fp, tn, (tp + tn) / len(case), sensitivity, specificity, float(odds_ratio), float(p)
+    )
+
+
+def empirical_p(observed: ArrayLike, null: ArrayLike) -> Any:
+    """(b + 1) / (B + 1), where b of the B rows of `null` reach `observed`. It is never 0."""
+    null, observed = np.asarray(null, dtype=float), np.asarray(observed, dtype=float)
+    reached = (null >= observed) | np.isclose(null, observed, rtol=1e-12, atol=0)
+    return (reached.sum(axis=0) + 1) / (len(null) + 1)

@@ -1,0 +1,97 @@
+"""Seeded, stratified splits that keep each patient on one side."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone
+
+from mirlib.errors import InputError
+from mirlib.parallel import parallel_map
+
+Split = tuple[np.ndarray, np.ndarray]
+Seed = int | np.random.Generator
+
+
+def patient_codes(groups: ArrayLike | None, n_samples: int) -> np.ndarray:
+    """A number from 0 up for each sample's patient. A sample with no patient id is a patient of its own."""
+    codes = np.full(n_samples, -1) if groups is None else pd.factorize(np.asarray(groups))[0]
+    unknown = codes < 0
+    codes[unknown] = codes.max() + 1 + np.arange(unknown.sum())
+    return codes
+
+
+def _patient_strata(labels: ArrayLike, groups: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample's patient, and each patient's stratum: the set of classes among their samples."""
+    classes = pd.factorize(np.asarray(labels), sort=True)[0]
+    patients = patient_codes(groups, len(classes))
+    if groups is None:
+        return patients, classes
+    has_class = np.zeros((patients.max() + 1, classes.max() + 1), dtype=bool)
+    has_class[patients, classes] = True
+    return patients, np.unique(has_class[:, ::-1], axis=0, return_inverse=True)[1].ravel()
+
+
+def _shuffled_within(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return np.lexsort((rng.random(len(strata)), strata))
+
+
+def stratified_folds(
+    labels: ArrayLike, n_folds: int = 5, n_repeats: int = 1, groups: ArrayLike | None = None, seed: Seed = 0
+) -> list[Split]:
+    """Repeated k-fold splits as (train, test) positions, one repeat after another.
+
+    Patients are shuffled within their class and dealt to the folds in turn. The list serves as `cv` in
+    scikit-learn.
+    """
+    patients, strata = _patient_strata(labels, groups)
+    if not 2 <= n_folds <= len(strata):
+        raise InputError(f"{n_folds} folds cannot be made from {len(strata)} independent samples.")
+    rng, splits = np.random.default_rng(seed), []
+    for _ in range(n_repeats):
+        fold = (np.argsort(_shuffled_within(strata, rng)) % n_folds)[patients]
+        splits += [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(n_folds)]
+    return splits
+
+
+def share_splits(
+    labels: ArrayLike, train_share: float, n_splits: int = 1, groups: ArrayLike | None = None, seed: Seed = 0
+) -> list[Split]:
+    """Random (train, test) positions with `train_share` of each class's patients in training.
+
+    Each class keeps a patient in training, and one for testing if it has two.
+    """
+    if not 0 < train_share < 1:
+        raise InputError(f"The training share must lie between 0 and 1, not {train_share}.")
+    patients, strata = _patient_strata(labels, groups)
+    sizes = np.bincount(strata)
+    n_train = np.clip(np.round(train_share * sizes), 1, np.maximum(sizes - 1, 1))
+    cut = (np.cumsum(sizes) - sizes + n_train)[strata]
+    rng = np.random.default_rng(seed)
+    masks = [(np.argsort(_shuffled_within(strata, rng)) < cut)[patients] for _ in range(n_splits)]
+    return [(np.flatnonzero(train), np.flatnonzero(~train)) for train in masks]
+
+
+def out_of_fold(
+    estimator: BaseEstimator, X: ArrayLike, y: ArrayLike, splits: Sequence[Split], method: str = "predict"
+) -> np.ndarray:
+    """Each sample's prediction by a copy of `estimator` that did not see it, with one column a repeat.
+
+    Every sample must be tested equally often, as in `stratified_folds`. The shape is (samples, repeats), with
+    a last axis of classes for `method="predict_proba"`.
+    """
+    rows = X.iloc if isinstance(X, pd.DataFrame) else np.asarray(X)
+    y = np.asarray(y)
+    tested = np.concatenate([test for _, test in splits])
+    if np.ptp(np.bincount(tested, minlength=len(y))):
+        raise ValueError("These splits do not test every sample equally often.")
+
+    def predict(split: Split) -> np.ndarray:
+        train, test = split
+        return getattr(clone(estimator).fit(rows[train], y[train]), method)(rows[test])
+
+    predictions = np.concatenate(parallel_map(predict, splits, "Cross-validating"))
+    return predictions[np.argsort(tested, kind="stable")].reshape(len(y), -1, *predictions.shape[1:])

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.special import expit, logit
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+from statsmodels.stats.proportion import proportion_confint
+
+from mirlib.evaluate import metrics
+
+
+@settings(derandomize=True, max_examples=20, deadline=None)
+@given(st.integers(0, 1000))
+def test_batched_auc_matches_scikit_learn_with_ties_and_gaps(seed):
+    rng = np.random.default_rng(seed)
+    case, scores = np.arange(30) < 12, rng.integers(0, 6, (30, 3)).astype(float)
+    scores[rng.choice(30, 5), 0] = np.nan
+    expected = [roc_auc_score(case[~np.isnan(s)], s[~np.isnan(s)]) for s in scores.T]
+    np.testing.assert_allclose(metrics.auc(case, scores), expected)
+
+
+def test_auc_interval_is_delongs():
+    case = np.arange(40) < 15
+    scores = np.round(np.random.default_rng(0).normal(case), 1)
+    wins = (np.sign(scores[case][:, None] - scores[~case]) + 1) / 2
+    area, variance = wins.mean(), wins.mean(1).var(ddof=1) / 15 + wins.mean(0).var(ddof=1) / 25
+    expected = expit(logit(area) + np.array([-1, 1]) * 1.959964 * np.sqrt(variance) / (area * (1 - area)))
+    np.testing.assert_allclose(metrics.auc_interval(case, scores), expected, rtol=1e-6)
+    copies = np.tile(np.arange(40), 4)
+    np.testing.assert_allclose(
+        metrics.auc_interval(case[copies], scores[copies], copies), expected, rtol=1e-6
+    )
+
+
+def test_perfect_separation_of_few_samples_is_still_uncertain():
+    low, high = metrics.auc_interval([0, 0, 0, 1, 1, 1], range(6))
+    assert low < 0.5
+    assert high == pytest.approx(1)
+
+
+def test_proportion_interval_is_wilsons():
+    assert metrics.proportion_interval(7, 20) == pytest.approx(proportion_confint(7, 20, method="wilson"))
+
+
+def test_balanced_accuracy_matches_scikit_learn():
+    calls = np.random.default_rng(0).choice(list("abc"), (50, 3), p=[0.6, 0.3, 0.1])
+    expected = [balanced_accuracy_score(calls[:, 0], column) for column in calls.T]
+    np.testing.assert_allclose(metrics.balanced_accuracy(calls[:, 0], calls), expected)
+    assert metrics.recall_by_class(list("aab"), list("abb")).to_dict() == {"a": 0.5, "b": 1}
+
+
+def test_two_by_two():
+    table = metrics.two_by_two([1] * 4 + [0] * 5, [1, 1, 1, 0, 1, 1, 0, 0, 0])
+    assert (table.sensitivity, table.specificity, table.odds_ratio) == (0.75, 0.6, 4.5)
+    assert (table.accuracy, table.p) == pytest.approx((6 / 9, 66 / 126))
+
+
+def test_empirical_p_counts_ties_and_is_never_zero():
+    assert metrics.empirical_p(0.1 + 0.2, [0.3, 0.1, 0.2]) == 0.5
+    assert metrics.empirical_p([9, 0], np.ones((99, 2))).tolist() == [0.01, 1]
