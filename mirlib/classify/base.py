@@ -1,0 +1,42 @@
+"""What the classifiers share."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
+
+from mirlib.errors import InputError, listed
+
+
+def class_codes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted classes, and each sample's position among them."""
+    check_classification_targets(y)
+    classes, codes = np.unique(y, return_inverse=True)
+    if len(classes) < 2:
+        raise InputError(f"A classifier needs two classes, but the labels hold one class: {listed(classes)}.")
+    return classes, codes
+
+
+class TwoClassClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier whose `decision_function` is positive for the later of two classes, the case."""
+
+    def _training_data(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+        X, y = validate_data(self, X, y, dtype=np.float64)
+        self.classes_, codes = class_codes(y)
+        if len(self.classes_) > 2:
+            raise InputError(
+                f"Only binary classification is supported. Keep two of: {listed(self.classes_)}."
+            )
+        return X, codes == 1
+
+    def predict(self, X: Any) -> np.ndarray:
+        is_case = self.decision_function(X) > 0
+        return self.classes_[is_case.astype(int)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags

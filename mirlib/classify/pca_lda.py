@@ -1,0 +1,150 @@
+"""Linear discriminant analysis on principal component scores, with equal priors, as R's `prcomp` and `lda`.
+
+The pooled covariance of the first k scores is the leading block of that of all scores. One Cholesky factor
+therefore whitens every k at once, and the distances for k = 1, 2, ... are cumulative sums.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from mirlib.classify.base import class_codes
+from mirlib.errors import InputError
+
+
+@dataclass(frozen=True)
+class Discriminant:
+    """PCA-LDA for every number of components, as `fit_discriminant` returns it.
+
+    Attributes
+    ----------
+    centre, projection
+        `(X - centre) @ projection` has unit pooled covariance; its first k columns span the first k
+        components.
+    means
+        The class means in that space.
+    whitened, codes
+        The training samples in that space, and their classes.
+    """
+
+    centre: np.ndarray
+    projection: np.ndarray
+    means: np.ndarray
+    whitened: np.ndarray
+    codes: np.ndarray
+
+    def linear(self, n_components: int) -> tuple[np.ndarray, np.ndarray]:
+        """Weights (classes by features) and intercepts whose softmax is the posterior."""
+        means = self.means[:, :n_components]
+        weights = means @ self.projection[:, :n_components].T
+        return weights, -0.5 * (means**2).sum(axis=1) - weights @ self.centre
+
+    def leave_one_out(self) -> np.ndarray:
+        r"""Each training sample's log posteriors, up to a constant, from LDA (not PCA) refitted without it.
+
+        Leaving out sample x of class g takes :math:`c\,d_g d_g^T` from the pooled covariance, where
+        :math:`d_j = x - \mu_j` and :math:`c = n_g / ((n_g - 1)(n - K))`. By Sherman and Morrison's formula
+        the distance to class j becomes proportional to :math:`|d_j|^2 + c (d_j \cdot d_g)^2 / (1 - c
+        |d_g|^2)`.
+
+        Returns
+        -------
+        Samples by classes by number of components (1, 2, ...).
+        """
+        n, rows = len(self.codes), np.arange(len(self.codes))
+        freedom = max(n - len(self.means), 2)
+        sizes = np.bincount(self.codes)[self.codes]
+        stretch = (sizes / np.maximum(sizes - 1, 1))[:, None, None]
+        offsets = self.whitened[:, None, :] - self.means
+        own = offsets[rows, self.codes][:, None, :]
+        shrink = stretch / freedom
+        remaining = np.maximum(1 - shrink * np.cumsum(own**2, axis=2), 1e-12)
+        distances = np.cumsum(offsets**2, axis=2) + shrink * np.cumsum(offsets * own, axis=2) ** 2 / remaining
+        # The sample's own class mean moves away from it as well.
+        distances[rows, self.codes] *= stretch[:, 0] ** 2
+        return -0.5 * (freedom - 1) / freedom * distances
+
+    def best_n_components(self) -> int:
+        """The fewest components with the best leave-one-out balanced accuracy."""
+        hits = self.leave_one_out().argmax(axis=1) == self.codes[:, None]
+        return int(np.argmax(((1 / np.bincount(self.codes)[self.codes]) @ hits).round(12))) + 1
+
+
+def fit_discriminant(X: np.ndarray, codes: np.ndarray, max_components: int | None = None) -> Discriminant:
+    """PCA of the samples (centred, not scaled), then LDA with the pooled covariance divided by n - K.
+
+    `codes` are the classes as 0 ... K - 1. No more components are kept than the rank, or than n - K - 1.
+    """
+    codes = np.asarray(codes, dtype=np.intp)
+    sizes = np.bincount(codes)
+    freedom = max(len(X) - len(sizes), 1)
+    centre = X.mean(axis=0)
+    scores, singular, axes = np.linalg.svd(X - centre, full_matrices=False)
+    rank = int((singular > 1e-8 * singular[0] + 1e-12 * np.abs(centre).max()).sum())
+    k = max(min(rank, freedom - 1, max_components or rank), 1)
+    scores = scores[:, :k] * (rank > 0)
+    means = (codes == np.arange(len(sizes))[:, None]) @ scores / sizes[:, None]
+    within = scores - means[codes]
+    # The ridge only matters when a component does not vary within the classes at all.
+    whitening = np.linalg.inv(np.linalg.cholesky((within.T @ within + 1e-13 * np.eye(k)) / freedom)).T
+    projection = axes[:k].T / (singular[:k] if rank else np.inf) @ whitening
+    return Discriminant(centre, projection, means @ whitening, scores @ whitening, codes)
+
+
+class PCALDA(ClassifierMixin, BaseEstimator):
+    """PCA-based linear discriminant analysis (Taguchi and Murakami 2013), for any number of classes.
+
+    Parameters
+    ----------
+    n_components
+        How many principal components LDA sees. None chooses by leave-one-out within the training samples.
+
+    Attributes
+    ----------
+    n_components_
+        The number used.
+    coef_, intercept_
+        The discriminant in terms of the features. With two classes it is one row: the log odds of the second.
+    """
+
+    def __init__(self, n_components: int | None = None) -> None:
+        self.n_components = n_components
+
+    def fit(self, X: Any, y: Any) -> Self:
+        if self.n_components is not None and self.n_components < 1:
+            raise InputError(f"`n_components` must be at least 1, not {self.n_components}.")
+        X, y = validate_data(self, X, y, dtype=np.float64)
+        self.classes_, codes = class_codes(y)
+        model = fit_discriminant(X, codes, self.n_components)
+        self.n_components_ = model.means.shape[1] if self.n_components else model.best_n_components()
+        self.coef_, self.intercept_ = model.linear(self.n_components_)
+        if len(self.classes_) == 2:
+            self.coef_, self.intercept_ = np.diff(self.coef_, axis=0), np.diff(self.intercept_)
+        return self
+
+    def _log_posteriors(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        scores = validate_data(self, X, reset=False) @ self.coef_.T + self.intercept_
+        return np.hstack([np.zeros_like(scores), scores]) if len(self.classes_) == 2 else scores
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        scores = self._log_posteriors(X)
+        return scores[:, 1] if len(self.classes_) == 2 else scores
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return softmax(self._log_posteriors(X), axis=1)
+
+    def predict(self, X: Any) -> np.ndarray:
+        best = self._log_posteriors(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def leave_one_out(self, X: np.ndarray, is_case: np.ndarray) -> pd.DataFrame:
+        """Each sample's log odds when left out of LDA: a column for each number of components in question."""
+        scores = fit_discriminant(X, is_case, self.n_components).leave_one_out()
+        odds = pd.DataFrame(scores[:, 1] - scores[:, 0], columns=range(1, scores.shape[2] + 1))
+        return odds.iloc[:, -1:] if self.n_components else odds
