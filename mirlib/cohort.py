@@ -66,9 +66,7 @@ class Cohort:
     @property
     def labels(self) -> pd.Series:
         if "label" not in self.samples:
-            columns = (
-                f" Its columns are: {listed(self.samples.columns, 20)}." if self.samples.shape[1] else ""
-            )
+            columns = f" Its columns are: {listed(self.samples.columns, 20)}." if self.samples.shape[1] else ""
             raise InputError(
                 f"{self.provenance.name} has no labels. Pass `label`, the column that holds the classes, "
                 f"and `samples` if that column is in another file.{columns}"

@@ -7,6 +7,10 @@ from difflib import get_close_matches
 class MirlibError(Exception):
     """A problem whose message says what to do."""
 
+    def _render_traceback_(self) -> list[str]:
+        # IPython shows this in place of the traceback.
+        return [f"{type(self).__name__}: {self}"]
+
 
 class InputError(MirlibError, ValueError):
     """A file, parameter or cohort that cannot be used as it is."""

@@ -120,9 +120,7 @@ class MirBase:
             else self._row([self._candidates(member, kind, releases) for member in group])
             for name, group in zip(index, members, strict=True)
         ]
-        return pd.DataFrame(
-            rows, index=index, columns=["accession", "current", "kind", "status"], dtype="str"
-        )
+        return pd.DataFrame(rows, index=index, columns=["accession", "current", "kind", "status"], dtype="str")
 
     def match(
         self,

@@ -58,9 +58,7 @@ def read_document(path: Path | str, *kinds: str) -> dict[str, Any]:
     except OSError as error:
         raise InputError(f"Cannot open {path}: {error.strerror}.") from error
     except ValueError as error:
-        raise InputError(
-            f"{path} is not a JSON file that mirlib wrote, or it is damaged ({error})."
-        ) from error
+        raise InputError(f"{path} is not a JSON file that mirlib wrote, or it is damaged ({error}).") from error
     if not isinstance(document, dict) or not isinstance(document.get("format_version"), int):
         raise InputError(f"{path} was not written by mirlib: it has no format_version.")
     if document["format_version"] > FORMAT_VERSION:
@@ -86,8 +84,7 @@ def write_csv(frame: pd.DataFrame, path: Path | str) -> None:
         if dtype.kind == "O":
             table.isetitem(position, table.iloc[:, position].astype(object).map(_as_text))
     table.columns = [
-        _as_text(" ".join(map(str, name)).strip() if isinstance(name, tuple) else name)
-        for name in table.columns
+        _as_text(" ".join(map(str, name)).strip() if isinstance(name, tuple) else name) for name in table.columns
     ]
     with replacing(Path(path)) as scratch:
         table.to_csv(scratch, index=False, float_format="%.6g", lineterminator="\n")

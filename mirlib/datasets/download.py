@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 import platformdirs
 import requests
+from filelock import FileLock
 
 from mirlib import __version__
 from mirlib.datasets import catalog
@@ -60,9 +61,17 @@ def fetch(path: str, folder: Path | None = None) -> Path:
                 "Unset MIRLIB_MIRROR to download it, or use --demo for simulated data."
             )
         else:
-            _download(entry, local)
+            with _lock(local):
+                if not (local.is_file() and sha256(local) == entry.sha256):
+                    _download(entry, local)
     used_checksums[path] = entry.sha256
     return local
+
+
+def _lock(path: Path) -> FileLock:
+    """Notebooks that run side by side wait for each other rather than do the same work twice."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(f"{path}.lock")
 
 
 def _download(entry: catalog.File, target: Path) -> None:
@@ -110,9 +119,10 @@ def parsed(key: str, files: Sequence[str | Path], parse: Callable[..., pd.DataFr
     source = Path(getattr(parse, "func", parse).__code__.co_filename)
     stamp = " ".join([__version__, sha256(source) if source.is_file() else "", *checksums])
     cached = cache_folder() / "parsed" / f"{key}-{hashlib.sha256(stamp.encode()).hexdigest()[:16]}.parquet"
-    if not cached.is_file():
-        with replacing(cached) as scratch:
-            parse(*paths).to_parquet(scratch)
+    with _lock(cached):
+        if not cached.is_file():
+            with replacing(cached) as scratch:
+                parse(*paths).to_parquet(scratch)
     return pd.read_parquet(cached)
 
 

@@ -99,9 +99,7 @@ def simulate_cohort(
 def _abundance(n_features: int) -> np.ndarray:
     """Log2 abundance by rank: a dozen miRNAs take most reads, and a long tail falls below one a million."""
     rank = np.arange(n_features)
-    return np.interp(
-        rank, [0, 11, 14, max(n_features // 3, 15), max(n_features, 16)], [17, 15.5, 13, 6.5, -3]
-    )
+    return np.interp(rank, [0, 11, 14, max(n_features // 3, 15), max(n_features, 16)], [17, 15.5, 13, 6.5, -3])
 
 
 def _measure(level: np.ndarray, scale: Scale, depth: float, rng: np.random.Generator) -> np.ndarray:

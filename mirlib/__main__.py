@@ -1,0 +1,5 @@
+import sys
+
+from mirlib.cli import main
+
+sys.exit(main())
