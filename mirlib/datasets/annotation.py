@@ -1,0 +1,129 @@
+"""What is known of genes: miRNA targets, gene sets and ids. Each has a simulated twin for `demo`."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mirlib.datasets.download import fetch, parsed, read_r
+from mirlib.datasets.mirbase import load_mirbase
+from mirlib.datasets.simulate import mirna_names
+from mirlib.errors import unknown_name
+from mirlib.integrate.targets import match_targets
+from mirlib.io.gmt import read_gmt
+
+SOURCES = ("miRTarBase", "miRDB", "TargetScan")
+GENE_SETS = {
+    "KEGG": "gene-sets/enrichr.KEGG_2016.gmt",
+    "GO": "gene-sets/enrichr.GO_Biological_Process_2021.gmt",
+    "Reactome": "gene-sets/ReactomePathways.gmt",
+}
+_TARGET_FILES = [
+    "targets/miRTarBase_2017.gmt",
+    "targets/c3.mir.mirdb.v7.4.symbols.gmt",
+    "targets/20201006_Targetscan_Human_ConSites_Human.rds",
+    "targets/20201006_Targetscan_Human_miRFamilies.rds",
+]
+_HUMAN = 9606
+_N_SIMULATED_MIRNAS, _N_SIMULATED_GENES = 1000, 2000
+
+
+def load_targets(demo: bool = False, sources: Sequence[str] = SOURCES) -> pd.DataFrame:
+    """Human miRNA targets, one row for each `mirna`, `gene` symbol and `source`.
+
+    miRTarBase (2017) holds targets with experimental support. miRDB and TargetScan 7 (conserved sites) are
+    predictions.
+    """
+    for source in sources:
+        if source not in SOURCES:
+            raise unknown_name("target source", source, SOURCES)
+    table = _simulated_targets() if demo else parsed("targets", _TARGET_FILES, _parse_targets)
+    return table[table["source"].isin(sources)]
+
+
+def target_sets(mirnas: Iterable[str], demo: bool = False, sources: Sequence[str] = SOURCES) -> dict[str, list[str]]:
+    """The target genes of a cohort's miRNAs, under the cohort's own names. A miRNA with none is left out."""
+    pairs = match_targets(load_targets(demo, sources), mirnas, load_mirbase(demo))
+    return {str(mirna): genes.tolist() for mirna, genes in pairs.groupby("mirna", sort=False)["gene"]}
+
+
+def load_gene_sets(collection: str = "GO", demo: bool = False) -> dict[str, list[str]]:
+    """`KEGG` pathways, `GO` biological processes or `Reactome` pathways, or the sets in a `.gmt` file."""
+    if collection.lower().endswith((".gmt", ".gmt.gz")):
+        return read_gmt(Path(collection))
+    if collection not in GENE_SETS:
+        raise unknown_name("gene set collection", collection, [*GENE_SETS, "the path of a .gmt file"])
+    if demo:
+        return _simulated_gene_sets()
+    sets = read_gmt(fetch(GENE_SETS[collection]))
+    return {re.sub(r" Homo sapiens hsa\d+$", "", name): genes for name, genes in sets.items()}
+
+
+def gene_symbols(ids: Iterable[object]) -> pd.Series:
+    """The symbol of each Entrez or Ensembl gene id, or NaN. An id with several symbols takes the first."""
+    index = pd.Index([str(gene) for gene in ids])
+    known = parsed("gene-ids", ["genes/grch38.rda"], _parse_gene_ids)["symbol"]
+    return known.reindex(index.str.replace(r"^(ENSG\d+)\.\d+$", r"\1", regex=True)).set_axis(index)
+
+
+def gene_names(count: int = _N_SIMULATED_GENES) -> list[str]:
+    """Names for simulated genes."""
+    return [f"SIM{number + 1}" for number in range(count)]
+
+
+def _parse_gene_ids(path: Path) -> pd.DataFrame:
+    genes = read_r(path)["grch38"]
+    genes = genes[genes["symbol"].fillna("") != ""]
+    entrez = genes.dropna(subset="entrez")
+    ids = [*genes["ensgene"].astype(str), *entrez["entrez"].astype(int).astype(str)]
+    table = pd.DataFrame({"symbol": [*genes["symbol"].astype(str), *entrez["symbol"].astype(str)]}, index=ids)
+    return table[~table.index.duplicated()]
+
+
+def _parse_targets(mirtarbase: Path, mirdb: Path, sites: Path, families: Path) -> pd.DataFrame:
+    members = read_r(families).query(f"`Species ID` == {_HUMAN}")
+    # A site belongs to a seed, and so to every miRNA that has this seed.
+    conserved = read_r(sites).merge(members, left_on="miRNA family", right_on="Seed+m8")
+    rows = [
+        (name, gene, "miRTarBase")
+        for name, genes in read_gmt(mirtarbase).items()
+        if name.startswith("hsa-")
+        for gene in genes
+    ]
+    rows += [
+        (name, gene, "miRDB")
+        for joined, genes in read_gmt(mirdb).items()
+        for name in _mirdb_names(joined)
+        for gene in genes
+    ]
+    names = conserved["MiRBase ID"].str.replace(r"\.\d$", "", regex=True)
+    rows += [(name, gene, "TargetScan") for name, gene in zip(names, conserved["Gene Symbol"], strict=True)]
+    return pd.DataFrame(rows, columns=["mirna", "gene", "source"], dtype="str").drop_duplicates(ignore_index=True)
+
+
+def _mirdb_names(joined: str) -> list[str]:
+    """`MIR30B_5P_MIR30C_5P` names two miRNAs, and `LET_7A_3P` one."""
+    parts = (part.lower().replace("_", "-") for part in re.split(r"_(?=MIR|LET)", joined))
+    return [f"hsa-{re.sub('^mir', 'miR-', part)}" for part in parts]
+
+
+def _simulated_targets() -> pd.DataFrame:
+    """As in the real lists, some genes are everyone's target: those with low numbers."""
+    rng = np.random.default_rng(0)
+    mirnas = np.repeat(mirna_names(_N_SIMULATED_MIRNAS), 60)
+    genes = np.array(gene_names())[(_N_SIMULATED_GENES * rng.random(len(mirnas)) ** 1.5).astype(int)]
+    table = pd.DataFrame({"mirna": mirnas, "gene": genes, "source": rng.choice(SOURCES, len(mirnas))})
+    return table.drop_duplicates(ignore_index=True)
+
+
+def _simulated_gene_sets() -> dict[str, list[str]]:
+    """One set of the 12 most abundant miRNAs' targets, one of everyone's targets, and 60 at random."""
+    rng, genes = np.random.default_rng(1), gene_names()
+    targets = _simulated_targets()
+    planted = targets.loc[targets["mirna"].isin(mirna_names(12)), "gene"].unique().tolist()
+    sets = {"simulated targets of abundant miRNAs": planted[::8], "simulated common targets": genes[:80]}
+    for number in range(60):
+        sets[f"simulated process {number + 1}"] = rng.choice(genes, rng.integers(20, 150), False).tolist()
+    return sets
