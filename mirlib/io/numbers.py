@@ -1,0 +1,86 @@
+"""Text cells to numbers, whichever decimal mark and thousands separator they were saved with."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from mirlib.errors import InputError
+
+MISSING = r"(?i)|n\.?a\.?|#?n/a|#nv|<na>|nan|null|missing|\.|[-\x{2013}\x{2014}]+|\?|#(div/0|value|num|ref)!"
+UNDETERMINED = r"(?i)undet(ermined|\.)?|no ?(ct|cq|amp)|>=? ?[345]\d([.,]0+)?"
+_UNDETECTED = r"(?i)undetected|undetectable|not detected|n\.?d\.?|(<|below) ?(lod|loq|dl)|-inf(inity)?|none"
+_GAP = r"[ '\x{a0}\x{2009}\x{202f}\x{2019}]"
+_POINT, _COMMA = (
+    rf"[-+\x{{2212}}]?((\d+|[1-9]\d{{0,2}}(({group}|{_GAP})\d{{3}})+)({mark}\d*)?|{mark}\d+)([eE][-+]?\d+)?"
+    for mark, group in ((r"\.", ","), (",", r"\."))
+)
+
+
+def matches(words: pd.Series, pattern: str) -> np.ndarray:
+    """Which words the pattern matches whole."""
+    return words.str.fullmatch(f"(?:{pattern})").to_numpy(bool)
+
+
+def is_number(words: pd.Series) -> np.ndarray:
+    return matches(words, f"{_POINT}|{_COMMA}")
+
+
+def is_missing(words: pd.Series) -> np.ndarray:
+    """Which words stand for a value that was not measured or not detected."""
+    return matches(words, f"{MISSING}|{UNDETERMINED}|{_UNDETECTED}")
+
+
+def to_numbers(words: pd.Series, codes: np.ndarray, delimiter: str, place: Callable[..., str]) -> np.ndarray:
+    """The numbers of the cells `codes`; NaN where missing. `place(*position)` names a cell in a message.
+
+    `1,234` and `1.234` are read as the table's other numbers show. Where none does, the error says so.
+    """
+
+    def refuse(culprits: np.ndarray, problem: str) -> InputError:
+        position = np.unravel_index(culprits[codes].argmax(), codes.shape)
+        return InputError(f"{place(*position)}: '{words.iloc[codes[position]][:60]}' {problem}")
+
+    used = np.zeros(len(words), dtype=bool)
+    used[codes] = True
+    point, comma = used & matches(words, _POINT), used & matches(words, _COMMA)
+    if (text := used & ~point & ~comma & ~is_missing(words)).any():
+        raise refuse(text, "is not a number. Correct it, or leave the cell empty if nothing was measured.")
+    has_point, has_comma = (words.str.contains(mark, regex=False).to_numpy(bool) for mark in ".,")
+    either = point & comma & (has_point | has_comma)
+    is_comma = comma & ~point
+    if either.any():
+        n_whole = int((point & comma & ~either & matches(words, r"[1-9]\d{0,2}")).sum())
+        marks = "." * bool(has_point[either].any()) + "," * bool(has_comma[either].any())
+        mark = _decimal_mark((point & ~comma).any(), is_comma.any(), marks, n_whole, delimiter)
+        if mark is None:
+            raise refuse(
+                either & has_comma if "," in marks else either,
+                "may have a decimal mark or a thousands separator. "
+                "Save the table as xlsx, or with decimal points and no thousands separators.",
+            )
+        is_comma |= either & (mark == ",")
+    numbers = np.full(len(words), np.nan)
+    numbers[point & ~is_comma] = _floats(words[point & ~is_comma], ".")
+    numbers[is_comma] = _floats(words[is_comma], ",")
+    if np.isinf(numbers).any():
+        raise refuse(np.isinf(numbers), "is too large to be a measurement.")
+    return numbers[codes]
+
+
+def _decimal_mark(only_point: bool, only_comma: bool, marks: str, n_whole: int, delimiter: str) -> str | None:
+    """The decimal mark of a table in which numbers with one of `marks` and three digits read either way."""
+    if only_point or only_comma:
+        return None if only_point and only_comma else "." if only_point else ","
+    # Three decimals everywhere leave no bare whole numbers, but counts below a thousand are just that.
+    like_counts = n_whole >= 3
+    if marks == ".":
+        return None if like_counts else "."
+    if marks == "," and like_counts:
+        return None if delimiter == ";" else "."
+    return "," if marks == "," and delimiter == ";" else None
+
+
+def _floats(words: pd.Series, mark: str) -> np.ndarray:
+    plain = words.str.replace("\u2212", "-").str.replace(rf"[^-+\deE{mark}]", "", regex=True)
+    return plain.str.replace(",", ".").astype("float64[pyarrow]").to_numpy(float)
