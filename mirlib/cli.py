@@ -46,7 +46,7 @@ def _inspect(args: argparse.Namespace) -> bool:
     """Show how a file is understood."""
     from mirlib.report.inspection import describe_file
 
-    print(describe_file(args.file, samples=args.samples, scale=args.scale))
+    print(describe_file(args.file, samples=args.samples, scale=args.scale, label=args.label))
     return True
 
 
@@ -120,6 +120,7 @@ def _parser() -> argparse.ArgumentParser:
         add("file", metavar="FILE", help="a table, workbook, GDC cart, GEO series matrix or accession")
         add("--scale", help=f"{_SCALES}; inferred by default")
     inspect("--samples", metavar="FILE", help="the sample sheet")
+    inspect("--label", metavar="COLUMN", help="the column that holds the classes")
     init("folder", type=Path, metavar="DIR")
     scorecard("folder", type=Path, metavar="DIR")
     return parser

@@ -14,7 +14,7 @@ HISTORY_COLUMNS = ["release", "precursor_accession", "precursor", "accession", "
 COORDINATE_COLUMNS = ["accession", "name", "kind", "chromosome", "start", "end", "strand"]
 
 _CONTROL = re.compile(
-    r"^(hsa[-_.])?(mamm)?(u6|rnu\d|u4[3-9]|u87|snor|sno\d|y1$|5s\b|5\.8s|uni\s?sp|cp$|ipc\b|ppc\b|mirtc\b|blank|ntc\b"
+    r"^(hsa[-_.])?(mamm)?(u6|rnu\d|u4[3-9]|u87|snor|sno\d|y1$|5s\b|5\.8s|uni\s?sp|ipc\b|ppc\b|mirtc\b|blank|ntc\b"
     r"|(pos|neg)[-_ ]?([a-h]\b|ctrl|control)|(cel|ath|osa)[-_.]?(mir|lin|lsy))|spike",
     re.IGNORECASE,
 )

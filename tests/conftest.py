@@ -20,14 +20,19 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
-if os.environ.get("MIRLIB_MIRROR"):
-    os.environ["MIRLIB_MIRROR"] = str(Path(os.environ["MIRLIB_MIRROR"]).resolve())
+# A test that asks the archives by mistake gets no answer.
+os.environ.update(MIRLIB_GEO_URL="http://127.0.0.1:9", MIRLIB_GDC_URL="http://127.0.0.1:9")
+MIRROR = os.environ.get("MIRLIB_MIRROR") and str(Path(os.environ["MIRLIB_MIRROR"]).resolve())
+NO_MIRROR = str(Path(__file__).parent / "no-such-mirror")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
+    """Only tests that ask for the real data see it. An empty mirror keeps the others off the network."""
     needs_mirror = item.get_closest_marker("real") or "real_run" in item.fixturenames
-    if needs_mirror and not os.environ.get("MIRLIB_MIRROR"):
+    if needs_mirror and not MIRROR:
         pytest.skip("MIRLIB_MIRROR is not set")
+    os.environ["MIRLIB_MIRROR"] = MIRROR if needs_mirror else NO_MIRROR
 
 
 @dataclass
@@ -58,7 +63,7 @@ def shared_folder(tmp_path_factory):
 
 
 def _runner(shared_folder, *flags, mirror):
-    """Run a notebook through the command, once a session. An empty mirror keeps a run off the network."""
+    """Run a notebook through the command, once a session."""
 
     def run(notebook, **parameters):
         text = json.dumps(parameters, default=str, sort_keys=True)
@@ -80,15 +85,15 @@ def _runner(shared_folder, *flags, mirror):
 
 @pytest.fixture(scope="session")
 def demo_run(shared_folder):
-    return _runner(shared_folder, "--demo", mirror=shared_folder / "empty-mirror")
+    return _runner(shared_folder, "--demo", mirror=NO_MIRROR)
 
 
 @pytest.fixture(scope="session")
 def user_run(shared_folder):
     """A run on the user's own files, with no public data to be had."""
-    return _runner(shared_folder, mirror=shared_folder / "empty-mirror")
+    return _runner(shared_folder, mirror=NO_MIRROR)
 
 
 @pytest.fixture(scope="session")
 def real_run(shared_folder):
-    return _runner(shared_folder, mirror=os.environ.get("MIRLIB_MIRROR"))
+    return _runner(shared_folder, mirror=MIRROR)

@@ -83,8 +83,6 @@ def _download(entry: catalog.File, target: Path) -> None:
                 if sha256(scratch) != entry.sha256:
                     raise DownloadError("the content differs from the catalog's checksum")
             return
-        except requests.HTTPError as error:
-            failures.append(f"{url}: HTTP {error.response.status_code}")
         except (requests.ConnectionError, requests.Timeout):
             failures.append(f"{url}: no connection")
         except (requests.RequestException, EOFError, gzip.BadGzipFile):
@@ -96,7 +94,8 @@ def _download(entry: catalog.File, target: Path) -> None:
 
 def _save(url: str, entry: catalog.File, target: Path) -> None:
     with requests.get(url, stream=True, timeout=TIMEOUT) as reply:
-        reply.raise_for_status()
+        if not reply.ok:
+            raise DownloadError(f"HTTP {reply.status_code}")
         size = int(reply.headers.get("Content-Length", entry.bytes))
         content = b"".join(byte_progress(reply.iter_content(1 << 16), entry.path, size))
     # The archives gzip files that the pinned copies hold plain.

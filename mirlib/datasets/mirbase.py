@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mirlib.datasets.download import parsed, read_r
+from mirlib.datasets.download import fetch, parsed, read_r
 from mirlib.errors import DownloadError
 from mirlib.names import COORDINATE_COLUMNS, HISTORY_COLUMNS, MirBase
 
@@ -19,7 +19,7 @@ def load_mirbase(demo: bool = False, required: bool = True) -> MirBase:
     if demo:
         return MirBase()
     try:
-        return _full_mirbase()
+        return _full_mirbase(fetch("mirbase/sysdata.rda"))
     except DownloadError:
         if required:
             raise
@@ -27,9 +27,9 @@ def load_mirbase(demo: bool = False, required: bool = True) -> MirBase:
 
 
 @cache
-def _full_mirbase() -> MirBase:
+def _full_mirbase(history: Path) -> MirBase:
     return MirBase(
-        parsed("mirbase-history", ["mirbase/sysdata.rda"], _parse_history),
+        parsed("mirbase-history", [history], _parse_history),
         parsed("mirbase-coordinates", ["mirbase/hsa.gff3"], _parse_coordinates),
     )
 

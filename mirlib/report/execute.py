@@ -20,6 +20,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
+from mirlib.errors import InputError
 from mirlib.report import notebooks
 from mirlib.report.pages import write_report
 
@@ -62,21 +63,26 @@ def execute(
     folder.mkdir(parents=True, exist_ok=True)
     out = {"out": job.folder.as_posix()} if "out" in notebooks.defaults(source) else {}
     error = error_type = ""
+    # papermill fills in a copy. Holding on to it keeps the cells that ran, even if the kernel dies.
+    versions = [nbformat.read(source, as_version=4)]
+
+    def cell_started(**_: object) -> None:
+        on_cell()
+
     with tempfile.TemporaryDirectory() as scratch:
-        executed = Path(scratch, "executed.ipynb")
         try:
             papermill.execute_notebook(
-                nbformat.read(source, as_version=4),
-                executed,
+                versions[0],
+                None,
                 job.parameters | out,
                 kernel_name="python3",
                 language="python",
                 progress_bar=False,
-                request_save_on_cell_execute=False,
                 start_timeout=300,
                 log_output=True,
                 stderr_file=SimpleNamespace(write=on_progress, flush=lambda: None),
-                on_cell_start=lambda **_: on_cell() and None,
+                on_notebook_start=lambda notebook: versions.append(notebook),
+                on_cell_start=cell_started,
                 kernel_manager_class=_own_kernel(job),
                 resources={"metadata": {"path": str(job.cwd)}},
                 config=_private_sockets(scratch),
@@ -87,20 +93,18 @@ def execute(
             error = failure.evalue if plain else f"{error_type} in cell {failure.exec_count}: {failure.evalue}"
         except DeadKernelError:
             error_type, error = "DeadKernelError", "The kernel died, most often for lack of memory. Try --jobs 1."
-        notebook = _tidy(nbformat.read(executed, as_version=4))
     if error:
         (folder / "error.txt").write_text(error + "\n", encoding="utf-8")
-    write_report(notebook, folder, source.stem, error, simulated=bool(job.parameters.get("demo")))
+    write_report(_tidy(versions[-1]), folder, source.stem, error, simulated=bool(job.parameters.get("demo")))
     return Outcome(time.monotonic() - started, error, error_type)
 
 
 def _set_aside(folder: Path, source: Path) -> None:
     """Move an earlier run to `earlier/`, so that it is neither lost nor mixed with this one."""
-    report = folder / "report.html"
     if source.resolve().parent == folder.resolve():
-        raise FileExistsError(f"{source} would be overwritten by its own run. Choose another --out.")
-    if report.is_file():
-        stamp = datetime.fromtimestamp(report.stat().st_mtime).strftime("%Y-%m-%d_%H%M%S_%f")
+        raise InputError(f"{source} would be overwritten by its own run. Choose another --out.")
+    if (folder / "report.html").is_file() or (folder / "results.json").is_file():
+        stamp = datetime.fromtimestamp(folder.stat().st_mtime).strftime("%Y-%m-%d_%H%M%S_%f")
         (folder.parent / "earlier").mkdir(exist_ok=True)
         folder.rename(folder.parent / "earlier" / f"{folder.name}_{stamp}")
 

@@ -39,7 +39,7 @@ def cell_sources(path: Path, tag: str | None = None) -> list[str]:
 
 def literals(source: str) -> dict[str, Any]:
     """The names that `source` assigns, with their values; None where a value is not a plain literal."""
-    values = {}
+    values: dict[str, Any] = {}
     for statement in ast.parse(source).body:
         match statement:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):

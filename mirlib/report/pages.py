@@ -35,7 +35,9 @@ def _markdown(text: str) -> str:
 templates = jinja2.Environment(
     loader=jinja2.PackageLoader("mirlib.report"), autoescape=jinja2.select_autoescape(["html"]), trim_blocks=True
 )
-templates.filters.update(markdown=_markdown, code=lambda source: highlight(source, PythonLexer(), HtmlFormatter()))
+templates.filters.update(
+    markdown=_markdown, cell=markup.cell_text, code=lambda source: highlight(source, PythonLexer(), HtmlFormatter())
+)
 
 
 def results_in(folder: Path) -> dict[str, Any]:

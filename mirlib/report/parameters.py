@@ -62,12 +62,8 @@ def _convert(name: str, value: Any, default: Any) -> Any:
 
 
 def _number(name: str, text: str, default: float) -> float:
-    kind, read = {
-        bool: ("true or false", lambda word: _BOOLEANS[word.lower()]),
-        int: ("a whole number", int),
-        float: ("a number", float),
-    }[type(default)]
     try:
-        return read(text)
+        return _BOOLEANS[text.lower()] if isinstance(default, bool) else type(default)(text)
     except (KeyError, ValueError):
+        kind = {bool: "true or false", int: "a whole number", float: "a number"}[type(default)]
         raise InputError(f"The parameter '{name}' takes {kind}, such as {default}, not '{text}'.") from None

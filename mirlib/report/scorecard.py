@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from mirlib.errors import InputError
-from mirlib.report import markup, notebooks
+from mirlib.report import notebooks
 from mirlib.report.claims import COLUMNS, VERDICTS, claims_of
 from mirlib.report.pages import opening_boxes, results_in, templates
 from mirlib.store import write_csv
@@ -34,7 +34,7 @@ def _tally(claims: Rows) -> str:
     )
 
 
-templates.filters.update(tally=_tally, cell=markup.cell_text)
+templates.filters.update(tally=_tally)
 
 
 def _entries(folder: Path) -> list[Entry]:

@@ -1,0 +1,95 @@
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mirlib.datasets.mirbase import load_mirbase
+from mirlib.names import HISTORY_COLUMNS, MirBase, clean_name, is_control
+
+# A made-up history in which miR-1 names one arm in v1 and the other in v2.
+TOY = MirBase(
+    pd.DataFrame(
+        [
+            ("v1", "MI0000001", "hsa-mir-1", "MIMAT0000013", "hsa-miR-1"),
+            ("v1", "MI0000002", "hsa-mir-2-1", "MIMAT0000025", "hsa-miR-2"),
+            ("v2", "MI0000001", "hsa-mir-1", "MIMAT0000015", "hsa-miR-1"),
+            ("v2", "MI0000001", "hsa-mir-1", "MIMAT0000013", "hsa-miR-1*"),
+            ("v3", "MI0000001", "hsa-mir-1", "MIMAT0000015", "hsa-miR-1-5p"),
+            ("v3", "MI0000001", "hsa-mir-1", "MIMAT0000013", "hsa-miR-1-3p"),
+            ("v3", "MI0000002", "hsa-mir-2-1", "MIMAT0000023", "hsa-miR-2-5p"),
+            ("v3", "MI0000002", "hsa-mir-2-1", "MIMAT0000025", "hsa-miR-2-3p"),
+        ],
+        columns=HISTORY_COLUMNS,
+    )
+)
+
+
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ("has-miR-155-4395459", "hsa-miR-155"),
+        ("hsa-miR-19b-1#-002425", "hsa-miR-19b-1*"),
+        (" miR_21_5P", "hsa-miR-21-5p"),
+        ("hsa.let.7a.5p", "hsa-let-7a-5p"),
+        ("hsa-miR-21-star_st", "hsa-miR-21*"),
+        ("hsa-miR-16-5p-477860_mir", "hsa-miR-16-5p"),
+        ("hsa-miR-6859", "hsa-miR-6859"),
+        ("TP53", "TP53"),
+    ],
+)
+def test_clean_name(typed, clean):
+    assert clean_name(typed) == clean
+
+
+@given(st.from_regex(r"(hsa-|has-|)(miR|let)[-_ ]?[1-9][0-9]{0,3}[a-c]?(-[35][pP]|#|)(-[0-9]{6})?", fullmatch=True))
+def test_cleaning_twice_changes_nothing(name):
+    assert clean_name(name).startswith("hsa-") and clean_name(clean_name(name)) == clean_name(name)
+
+
+def test_controls():
+    assert all(map(is_control, ["U6 snRNA-001973", "MammU6-4395470", "RNU48", "cel-miR-39-3p", "UniSp6", "NEG_A"]))
+    assert not any(map(is_control, ["hsa-miR-16", "CPA1", "NEGR1", "POSTN", "CP"]))
+
+
+def test_a_name_that_changed_meaning_is_read_in_the_lists_release():
+    assert TOY.resolve(["miR-1"])["status"].item() == "ambiguous"
+    assert TOY.resolve(["miR-1", "miR-2"])["current"].tolist() == ["hsa-miR-1-3p", "hsa-miR-2-3p"]
+    assert TOY.resolve(["miR-1", "miR-1#"])["current"].tolist() == ["hsa-miR-1-5p", "hsa-miR-1-3p"]
+    assert TOY.resolve(["miR-1"], release=2)["accession"].item() == "MIMAT0000015"
+
+
+def test_other_names_tell_precursors_from_mature_mirnas():
+    assert TOY.resolve(["hsa-mir-1", "hsa-mir-2-1"])["kind"].tolist() == ["precursor"] * 2
+    assert TOY.resolve(["hsa-mir-1", "hsa-mir-2"])["kind"].tolist() == ["mature"] * 2
+
+
+def test_matching_goes_through_the_accession():
+    available = ["hsa-miR-2-5p", "hsa-mir-2-1:hsa-miR-2-3p", "MIMAT0000013", "novel-7"]
+    assert TOY.match(["miR-2", "miR-1", "Novel-7", "miR-9"], available, 1) == {
+        "miR-2": ["hsa-mir-2-1:hsa-miR-2-3p"],
+        "miR-1": ["MIMAT0000013"],
+        "Novel-7": ["novel-7"],
+        "miR-9": [],
+    }
+    assert TOY.match(["miR-1"], ["miR-1", "miR-1*"], 1) == {"miR-1": ["miR-1*"]}
+    assert TOY.match(["miR-2-3p"], ["miR-1-5p/2-3p"]) == {"miR-2-3p": ["miR-1-5p/2-3p"]}
+
+
+def test_a_precursor_stands_for_its_mature_mirna_only_on_request():
+    assert TOY.match(["miR-2-3p"], ["hsa-mir-2-1"]) == {"miR-2-3p": []}
+    assert TOY.match(["miR-2-3p"], ["hsa-mir-2-1"], across_kinds=True) == {"miR-2-3p": ["hsa-mir-2-1"]}
+
+
+def test_without_history_only_spelling_matches():
+    assert MirBase().match(["miR-1", "miR-2"], ["hsa-miR-1", "hsa-miR-2-5p"]) == {"miR-1": ["hsa-miR-1"], "miR-2": []}
+
+
+@pytest.mark.real
+def test_the_real_history():
+    mirbase = load_mirbase()
+    current = mirbase.resolve(["hsa-miR-425", "hsa-miR-320", "hsa-let-7a#", "MIMAT0000076"], release=14)["current"]
+    assert current.tolist() == ["hsa-miR-425-5p", "hsa-miR-320a-3p", "hsa-let-7a-3p", "hsa-miR-21-5p"]
+    assert [mirbase.current_name(found) for found in mirbase.precursors_of("MIMAT0000069")] == [
+        "hsa-mir-16-1",
+        "hsa-mir-16-2",
+    ]
