@@ -9,7 +9,8 @@ TINY = 1e-12
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _dot(a: np.ndarray, b: np.ndarray, size: int) -> float:
+def dot(a: np.ndarray, b: np.ndarray, size: int) -> float:
+    """The inner product of the first `size` elements, for compiled code."""
     total = 0.0
     for i in range(size):
         total += a[i] * b[i]
@@ -21,9 +22,9 @@ def _append(factor: np.ndarray, columns: np.ndarray, active: np.ndarray, size: i
     """Extend the Cholesky factor of the active columns' Gram matrix. False if `new` lies in their span."""
     row = factor[size]
     for i in range(size):
-        overlap = _dot(columns[active[i]], columns[new], columns.shape[1])
-        row[i] = (overlap - _dot(factor[i], row, i)) / factor[i, i]
-    rest = 1.0 - _dot(row, row, size)
+        overlap = dot(columns[active[i]], columns[new], columns.shape[1])
+        row[i] = (overlap - dot(factor[i], row, i)) / factor[i, i]
+    rest = dot(columns[new], columns[new], columns.shape[1]) - dot(row, row, size)
     row[size] = np.sqrt(max(rest, 0.0))
     return rest > TINY
 
@@ -45,7 +46,7 @@ def _remove(factor: np.ndarray, size: int, gone: int) -> None:
 @njit(cache=True, nogil=True)
 def _solve(factor: np.ndarray, signs: np.ndarray, size: int, out: np.ndarray) -> None:
     for i in range(size):
-        out[i] = (signs[i] - _dot(factor[i], out, i)) / factor[i, i]
+        out[i] = (signs[i] - dot(factor[i], out, i)) / factor[i, i]
     for i in range(size - 1, -1, -1):
         out[i] /= factor[i, i]
         for j in range(i):
@@ -53,7 +54,7 @@ def _solve(factor: np.ndarray, signs: np.ndarray, size: int, out: np.ndarray) ->
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _trace(
+def trace_path(
     columns: np.ndarray, correlation: np.ndarray, new: int, most: int, knots: np.ndarray, entry: np.ndarray
 ) -> int:
     """Fill `knots` with the coefficients at each bend, and `entry` with the penalty at each first entry."""
@@ -160,5 +161,5 @@ def lasso_path(X: np.ndarray, response: np.ndarray, n_entries: int | None = None
     first = int(np.argmax(np.abs(correlation) >= np.abs(correlation).max() - TINY))
     most = p if n_entries is None else n_entries
     knots, entry = np.zeros((8 * min(p, n - 1, most + 1) + 1, p)), np.zeros(p)
-    n_knots = _trace(columns, correlation, first, most, knots, entry)
+    n_knots = trace_path(columns, correlation, first, most, knots, entry)
     return LassoPath(knots[:n_knots] * scale, entry * scale, centre, length, float(response.mean()))

@@ -27,9 +27,7 @@ class TwoClassClassifier(ClassifierMixin, BaseEstimator):
         X, y = validate_data(self, X, y, dtype=np.float64)
         self.classes_, codes = class_codes(y)
         if len(self.classes_) > 2:
-            raise InputError(
-                f"Only binary classification is supported. Keep two of: {listed(self.classes_)}."
-            )
+            raise InputError(f"Only binary classification is supported. Keep two of: {listed(self.classes_)}.")
         return X, codes == 1
 
     def predict(self, X: Any) -> np.ndarray:

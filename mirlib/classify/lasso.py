@@ -46,9 +46,7 @@ class LassoClassifier(TwoClassClassifier):
         fold = np.argsort(np.argsort(is_case, kind="stable")) % self.n_folds
         tests: Iterable[np.ndarray] = (fold == k for k in np.unique(fold))
         weights = np.where(is_case, 1 / is_case.sum(), 1 / (~is_case).sum())
-        recalls = sum(
-            weights[test] @ ((self._held_out(X, is_case, test) > 0) == is_case[test, None]) for test in tests
-        )
+        recalls = sum(weights[test] @ ((self._held_out(X, is_case, test) > 0) == is_case[test, None]) for test in tests)
         return float(FRACTIONS[np.argmax(np.round(recalls, 12))])
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -65,7 +63,14 @@ class LassoClassifier(TwoClassClassifier):
 
     def leave_one_out(self, X: np.ndarray, is_case: np.ndarray) -> pd.DataFrame:
         """Each sample's decision value from a path that did not see it, with a column a fraction."""
-        rows = parallel_map(
-            lambda test: self._held_out(X, is_case, test), np.eye(len(X), dtype=bool), "Lasso"
-        )
+        rows = parallel_map(lambda test: self._held_out(X, is_case, test), np.eye(len(X), dtype=bool), "Lasso")
         return pd.DataFrame(np.vstack(rows), columns=self._fractions())
+
+
+def leave_one_out_panels(X: np.ndarray, is_case: np.ndarray, fraction: float) -> np.ndarray:
+    """Samples by features: True where the lasso at `fraction` uses the feature when that sample is left out."""
+
+    def used(rest: np.ndarray) -> np.ndarray:
+        return lasso_path(X[rest], is_case[rest].astype(float)).coefficients(np.array([fraction]))[0] != 0
+
+    return np.array(parallel_map(used, ~np.eye(len(X), dtype=bool), "Lasso"))

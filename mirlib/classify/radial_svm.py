@@ -33,9 +33,7 @@ class RadialSVM(TwoClassClassifier):
         scaled = X / self.spread_
         signs, alpha = np.where(is_case, 1.0, -1.0), np.zeros(len(X))
         upper = self.C / (2 * np.where(is_case, is_case.mean(), 1 - is_case.mean()))
-        self.intercept_, _ = solve_dual(
-            _kernel(scaled, scaled), np.arange(len(X)), signs, upper, alpha, 1e-5, 10**6
-        )
+        self.intercept_, _ = solve_dual(_kernel(scaled, scaled), np.arange(len(X)), signs, upper, alpha, 1e-5, 10**6)
         self.support_vectors_, self.dual_coef_ = scaled[alpha > 0], (alpha * signs)[alpha > 0]
         return self
 
@@ -52,6 +50,4 @@ class RadialSVM(TwoClassClassifier):
     def leave_one_out(self, X: np.ndarray, is_case: np.ndarray) -> pd.DataFrame:
         """Each sample's decision value from a machine that did not see it, in one column named by `C`."""
         machine, others = RadialSVM(self.C), ~np.eye(len(X), dtype=bool)
-        return pd.DataFrame(
-            {self.C: [machine._solve(X[rest], is_case[rest])._decide(X[~rest])[0] for rest in others]}
-        )
+        return pd.DataFrame({self.C: [machine._solve(X[rest], is_case[rest])._decide(X[~rest])[0] for rest in others]})

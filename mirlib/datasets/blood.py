@@ -26,9 +26,7 @@ _RESPELT = {
 _IBD_FILES = {"germany": "de", "sweden": "se"}
 
 
-def _cohort(
-    name: str, values: pd.DataFrame, samples: pd.DataFrame, scale: Scale, title: str, *notes: str
-) -> Cohort:
+def _cohort(name: str, values: pd.DataFrame, samples: pd.DataFrame, scale: Scale, title: str, *notes: str) -> Cohort:
     values = values.astype(float).rename_axis(index="sample", columns=None)
     mirnas = values.loc[:, [not is_control(feature) for feature in values.columns]]
     return Cohort(mirnas, samples.set_axis(values.index), scale, catalog.provenance(name, title, notes))
@@ -68,9 +66,7 @@ def liver_cancer(demo: bool = False, seed: int = 0) -> Cohort:
     if demo:
         return _twin("GSE50013", {"liver cancer": 20, "control": 20}, "intensity", seed + 2)
     values, sheet = read_series_matrix(fetch("GSE50013/GSE50013_series_matrix.txt"))
-    samples = pd.DataFrame(
-        {"label": np.where(sheet["sample group"].str.contains("HCC"), "liver cancer", "control")}
-    )
+    samples = pd.DataFrame({"label": np.where(sheet["sample group"].str.contains("HCC"), "liver cancer", "control")})
     return _cohort(
         "GSE50013", values, samples, "intensity", "GSE50013, liver cancer", "The two U6 assays are left out."
     )
@@ -96,9 +92,7 @@ def lung_cancer(demo: bool = False, seed: int = 0) -> Cohort:
     timepoint = sheet["timepoint"].astype(int)
     kept = ~is_case | (timepoint == timepoint.groupby(sheet["patient id"]).transform("min"))
     samples = pd.DataFrame({"label": np.where(is_case[kept], "lung cancer", "control")})
-    note = (
-        "Each patient's first sample. The 12 controls share one placeholder id and are taken to be 12 people."
-    )
+    note = "Each patient's first sample. The 12 controls share one placeholder id and are taken to be 12 people."
     return _cohort("GSE68951", values[kept], samples, "log", "GSE68951, lung cancer", note)
 
 
@@ -127,6 +121,4 @@ def _ibd_twin(title: str, german: bool, seed: int) -> Cohort:
     twin = _twin(title, sizes, "counts", seed + 5, site=int(not german))
     rng, n = np.random.default_rng([seed, int(german)]), len(twin.samples)
     age = rng.normal(39, 10, n).clip(18) + 30 * (german & (twin.labels == "HC"))
-    return replace(
-        twin, samples=twin.samples[["label"]].assign(age=age.round(), sex=rng.choice(["female", "male"], n))
-    )
+    return replace(twin, samples=twin.samples[["label"]].assign(age=age.round(), sex=rng.choice(["female", "male"], n)))

@@ -15,9 +15,7 @@ from mirlib.errors import InputError
 def top_mask(scores: np.ndarray, n_features: int) -> np.ndarray:
     """True for the `n_features` highest scores. A tie goes to the earlier feature."""
     if not isinstance(n_features, int | np.integer) or n_features < 1:
-        raise InputError(
-            f"The number of features to select must be a whole number from 1 up, not {n_features}."
-        )
+        raise InputError(f"The number of features to select must be a whole number from 1 up, not {n_features}.")
     mask = np.zeros(len(scores), dtype=bool)
     mask[np.argsort(-scores, kind="stable")[:n_features]] = True
     return mask

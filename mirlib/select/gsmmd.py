@@ -69,9 +69,7 @@ def _em_step(
         blocks[b, 0], blocks[b, 1], blocks[b, 2] = mean, along, across
         constant = -0.5 * (size * np.log(2 * np.pi) + np.log(along) + (size - 1) * np.log(across))
         for j in range(n_features):
-            density = constant - 0.5 * (
-                size * (means[part, j] - mean) ** 2 / along + squares[part, j] / across
-            )
+            density = constant - 0.5 * (size * (means[part, j] - mean) ** 2 / along + squares[part, j] / across)
             joint[component, j] = density + (joint[component, j] if part == 1 else np.log(total / n_features))
     likelihood = 0.0
     for j in range(n_features):

@@ -9,21 +9,39 @@ from mirlib.errors import InputError, listed
 from mirlib.names import MirBase
 from mirlib.select.base import RankingSelector
 
-# The "universal disease biomarker" of Taguchi and Murakami 2014 (BMC Research Notes 7:581), as spelt there.
-BLOOD_PANEL = tuple(
-    f"hsa-miR-{name}"
-    for name in ("425", "15b", "185", "92a", "140-3p", "320a", "486-5p", "16", "191", "106b", "19b", "30d")
-)
+# The "universal disease biomarker" of Taguchi and Murakami 2014 (BMC Research Notes 7:581): each miRNA as they
+# spelt it, and its name in miRBase 22.
+_TODAY = {
+    "hsa-miR-425": "hsa-miR-425-5p",
+    "hsa-miR-15b": "hsa-miR-15b-5p",
+    "hsa-miR-185": "hsa-miR-185-5p",
+    "hsa-miR-92a": "hsa-miR-92a-3p",
+    "hsa-miR-140-3p": "hsa-miR-140-3p",
+    "hsa-miR-320a": "hsa-miR-320a-3p",
+    "hsa-miR-486-5p": "hsa-miR-486-5p",
+    "hsa-miR-16": "hsa-miR-16-5p",
+    "hsa-miR-191": "hsa-miR-191-5p",
+    "hsa-miR-106b": "hsa-miR-106b-5p",
+    "hsa-miR-19b": "hsa-miR-19b-3p",
+    "hsa-miR-30d": "hsa-miR-30d-5p",
+}
+BLOOD_PANEL = tuple(_TODAY)
 BLOOD_PANEL_RELEASE = 14
 
 
-def match_panel(
-    available: Iterable[str], mirbase: MirBase, panel: Sequence[str] | None = None
-) -> dict[str, list[str]]:
-    """The available features that measure each miRNA of `panel`, by default `BLOOD_PANEL`."""
+def match_panel(available: Iterable[str], mirbase: MirBase, panel: Sequence[str] | None = None) -> dict[str, list[str]]:
+    """The available features that measure each miRNA of `panel`, by default `BLOOD_PANEL`.
+
+    Without miRBase's history, `BLOOD_PANEL` is still found under its old and its present names.
+    """
+    available = list(available)
     if panel:
         return mirbase.match(panel, available, across_kinds=True)
-    return mirbase.match(BLOOD_PANEL, available, BLOOD_PANEL_RELEASE, across_kinds=True)
+    matches = mirbase.match(BLOOD_PANEL, available, BLOOD_PANEL_RELEASE, across_kinds=True)
+    if mirbase.has_history:
+        return matches
+    respelt = mirbase.match(_TODAY.values(), available)
+    return {name: found or respelt[_TODAY[name]] for name, found in matches.items()}
 
 
 class FixedSelector(RankingSelector):

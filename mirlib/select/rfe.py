@@ -2,14 +2,84 @@
 
 The SVM needs only the samples' Gram matrix. All bootstraps share the first one, a sample drawn k times is one
 sample with k times the cost, each round subtracts the dropped features from the matrix, and the solver starts
-from the last round's answer.
+from the last round's answer. That answer nearly tells which samples lie on the margin, so a few linear solves
+usually finish the round, and SMO only confirms it.
 """
 
 import numpy as np
+from numba import njit
 
 from mirlib.classify.smo import solve_dual
 from mirlib.errors import InputError
+from mirlib.lars import dot
 from mirlib.select.base import RankingSelector, one_against_rest, standardized
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _solve_margin(gram: np.ndarray, free: np.ndarray, sides: np.ndarray) -> bool:
+    """Overwrite both rows r of `sides` with x, where (gram[free, free] + 1) x = r. False if that is singular."""
+    size = len(free)
+    factor = np.empty((size + 2, size))
+    # Taking the two sides as further rows of the Cholesky factor does the forward substitution.
+    for j in range(size):
+        pivot_row, inverse = factor[j], 1.0
+        for i in range(j, size + 2):
+            row, overlap = factor[i], 0.0
+            for k in range(j):
+                overlap += row[k] * pivot_row[k]
+            rest = (gram[free[j], free[i]] + 1 if i < size else sides[i - size, j]) - overlap
+            if i == j:
+                if rest < 1e-7:
+                    return False
+                inverse = 1 / np.sqrt(rest)
+            row[j] = rest * inverse
+    for side in range(2):
+        row = factor[size + side]
+        for j in range(size - 1, -1, -1):
+            solved = sides[side, j] = row[j] / factor[j, j]
+            for k in range(j):
+                row[k] -= factor[j, k] * solved
+    return True
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _active_set_start(gram: np.ndarray, signs: np.ndarray, upper: np.ndarray, alpha: np.ndarray) -> None:
+    """Move `alpha` to the optimum by guessing which samples are on the margin, or leave it if that fails."""
+    n = len(alpha)
+    trial, on_margin = alpha.copy(), np.empty(n, np.bool_)
+    free, sides, weights = np.empty(n, np.int64), np.empty((2, n)), np.empty(n)
+    for t in range(n):
+        on_margin[t] = 0 < alpha[t] < upper[t]
+    for _ in range(8):
+        size, balance = 0, 0.0
+        for t in range(n):
+            weights[t] = 0.0 if on_margin[t] else trial[t] * signs[t]
+            balance += weights[t]
+        for t in range(n):
+            if on_margin[t]:
+                free[size], sides[0, size], sides[1, size] = t, signs[t] - dot(gram[t], weights, n) - balance, 1.0
+                size += 1
+        if size == 0 or not _solve_margin(gram, free[:size], sides):
+            return
+        total = 0.0
+        for i in range(size):
+            balance += sides[0, i]
+            total += sides[1, i]
+        intercept, changes = balance / total, 0
+        for i in range(size):
+            weights[free[i]] = sides[0, i] - intercept * sides[1, i]
+        for t in range(n):
+            if on_margin[t]:
+                trial[t] = min(max(weights[t] * signs[t], 0.0), upper[t])
+                moves = not 0 < trial[t] < upper[t]
+            else:
+                moves = (signs[t] * (dot(gram[t], weights, n) + intercept) < 1) == (trial[t] == 0)
+            on_margin[t] ^= moves
+            changes += moves
+        if changes == 0:
+            for t in range(n):
+                alpha[t] = trial[t]
+            return
 
 
 def elimination_ranks(
@@ -38,8 +108,9 @@ def elimination_ranks(
         drawn = np.flatnonzero(count)
         gram, columns = shared[drawn][:, drawn].copy(), by_feature.take(drawn, axis=1)
         signs, upper = np.where(is_case[drawn], 1.0, -1.0), count[drawn].astype(float)
-        rows, alpha, alive = np.arange(len(drawn)), np.zeros(len(drawn)), np.arange(X.shape[1])
+        rows, alpha, alive = np.arange(len(drawn)), upper / 2, np.arange(X.shape[1])
         while True:
+            _active_set_start(gram, signs, upper, alpha)
             solve_dual(gram, rows, signs, upper, alpha, tol, 10**6)
             order = np.argsort(-np.abs(columns @ (alpha * signs)))
             alive = alive[order]
@@ -70,9 +141,7 @@ class RFESelector(RankingSelector):
     bootstrap samples, drawn from `random_state`, are summed. `scores_` is minus the mean rank.
     """
 
-    def __init__(
-        self, n_features: int = 10, n_bootstraps: int = 0, step: float = 0.2, random_state: int = 0
-    ) -> None:
+    def __init__(self, n_features: int = 10, n_bootstraps: int = 0, step: float = 0.2, random_state: int = 0) -> None:
         self.n_features = n_features
         self.n_bootstraps = n_bootstraps
         self.step = step
@@ -85,8 +154,6 @@ class RFESelector(RankingSelector):
             counts = np.ones((1, len(X)), dtype=int)
             if self.n_bootstraps:
                 counts = bootstrap_counts(is_case, self.n_bootstraps, self.random_state)
-            return -elimination_ranks(scaled, is_case, counts, max(self.n_features, 1), self.step).mean(
-                axis=0
-            )
+            return -elimination_ranks(scaled, is_case, counts, max(self.n_features, 1), self.step).mean(axis=0)
 
         return one_against_rest(score, y)
