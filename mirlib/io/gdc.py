@@ -140,7 +140,7 @@ def read_cart(path: Path | str, sample_sheet: Path | str | None = None) -> Cohor
     path = Path(path)
     sheet = None if sample_sheet is None else read_sample_sheet(sample_sheet)
     counts = read_counts(path)
-    samples, notes = pd.DataFrame(index=counts.index), [f"A GDC cart of {len(counts)} files."]
+    samples, notes = pd.DataFrame(index=counts.index), ["A GDC cart of read counts, with a file for each sample."]
     if sheet is not None:
         by_name = dict(zip(sheet["file_name"], sheet.index, strict=True))
         file_ids = pd.Index([by_name.get(key, key) for key in counts.index], name="file_id")

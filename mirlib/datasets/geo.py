@@ -1,0 +1,168 @@
+"""GEO series by accession, from the mirror or the network: series matrix, platform table, supplementary file."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+from urllib.parse import quote
+
+import requests
+
+from mirlib.datasets.download import OFFLINE_ADVICE, TIMEOUT, cache_folder, mirror_folder
+from mirlib.errors import DownloadError, InputError, listed
+from mirlib.io import files
+from mirlib.io.source import Source
+from mirlib.parallel import byte_progress
+from mirlib.store import replacing
+
+_ACCESSION = re.compile(r"(GSE\d+)(?:-(GPL\d+))?(?:/(\w[^/\\#]*)(?:#(.+))?)?", re.IGNORECASE)
+_TABLE = re.compile(r"\w[^/\\#]*\.(txt|tsv|csv|xlsx?)(\.gz)?", re.IGNORECASE)
+
+
+def is_accession(text: object) -> bool:
+    """Whether this is `GSE123`, `GSE123-GPL4` or `GSE123/file.txt.gz`, and not a file of that name."""
+    return isinstance(text, str) and bool(_ACCESSION.fullmatch(text)) and not Path(text.partition("#")[0]).is_file()
+
+
+def _parts(accession: str) -> tuple[str, str, str, str]:
+    match = _ACCESSION.fullmatch(accession)
+    if match is None:
+        raise InputError(f"'{accession}' is not a GEO series. Write it as GSE123, GSE123-GPL4 or GSE123/file.txt.gz.")
+    series, platform, file, sheet = match.groups("")
+    return series.upper(), platform.upper(), file, sheet
+
+
+def open_series(accession: str) -> tuple[Source, Source | None]:
+    """The source of a series' values, and that of its samples if they are described in another file."""
+    series, _, file, sheet = _parts(accession)
+    if file:
+        values = _supplement(series, file, sheet)
+        try:
+            described = open_samples(accession)
+        except _AbsentError:
+            return values, None
+    else:
+        described = open_samples(accession)
+        if described.series and not described.series.values.empty:
+            if platform := described.missing_platform:
+                described.platform = _platform(series, platform)
+            return described, None
+        urls = described.series.about.get("supplementary_file", []) if described.series else []
+        tables = [name for url in urls if _TABLE.fullmatch(name := url.rpartition("/")[2])]
+        if len(tables) != 1:
+            choices = listed(f"{accession}/{name}" for name in tables)
+            advice = f"Pass one of: {choices}." if tables else "Build a matrix from its raw files, and pass that."
+            raise InputError(f"The series matrix of {series} holds no values. {advice}")
+        values = _supplement(series, tables[0], "")
+    return values, described
+
+
+def open_samples(accession: str) -> Source:
+    """The series matrix. A series on several platforms has one for each, and one must be named."""
+    series, platform, _, _ = _parts(accession)
+    name = "-".join(filter(None, [series, platform])) + "_series_matrix.txt.gz"
+    try:
+        return Source.of(_file(series, name, _url("series", series, f"matrix/{name}")))
+    except _AbsentError:
+        if mirror := mirror_folder():
+            listing = " ".join(path.name for path in (mirror / series).glob("*"))
+        else:
+            listing = _get(_url("series", series, "matrix/"), series).decode(errors="replace")
+        choices = sorted(set(re.findall(rf"({series}(?:-GPL\d+)?)_series_matrix", listing)))
+        if not choices or name.partition("_")[0] in choices:
+            raise
+    if len(choices) == 1 and not platform:
+        return open_samples(choices[0])
+    raise InputError(f"Name one platform of {series}: {listed(choices)}.")
+
+
+def fetch_series(accession: str, folder: Path | None = None) -> list[Path]:
+    """Get every file that reading this accession needs. With `folder`, copy them there, as in a mirror."""
+    sources = [source for source in open_series(accession) if source]
+    paths = [path for source in sources for path in (source.path, source.platform) if path]
+    if folder is None:
+        return paths
+    copies = [folder / _parts(accession)[0] / path.name for path in paths]
+    for path, copy in zip(paths, copies, strict=True):
+        with replacing(copy) as scratch:
+            shutil.copyfile(path, scratch)
+    return copies
+
+
+class _AbsentError(DownloadError):
+    """GEO, or the mirror, has no such file."""
+
+
+def _url(kind: str, accession: str, path: str) -> str:
+    base = os.environ.get("MIRLIB_GEO_URL", "https://ftp.ncbi.nlm.nih.gov/geo").rstrip("/")
+    return f"{base}/{kind}/{accession[:3]}{accession[3:-3]}nnn/{accession}/{quote(path)}"
+
+
+def _supplement(series: str, name: str, sheet: str) -> Source:
+    source = Source.of(_file(series, name, _url("series", series, f"suppl/{name}")))
+    source.sheet = sheet
+    return source
+
+
+def _platform(series: str, platform: str) -> Path:
+    """The curated annotation, which only some platforms have, or else the depositor's table."""
+    base = os.environ.get("MIRLIB_GEO_URL", "https://www.ncbi.nlm.nih.gov/geo").rstrip("/")
+    query = f"{base}/query/acc.cgi?targ=self&acc={platform}&form=text&view=full"
+    annot, soft = f"{platform}.annot.gz", f"{platform}.soft"
+    if stored := _stored(series, annot) or _stored(series, soft):
+        return stored
+    try:
+        return _file(series, annot, _url("platforms", platform, f"annot/{annot}"))
+    except _AbsentError:
+        return _file(series, soft, query)
+
+
+def _folder(series: str) -> Path:
+    return (mirror_folder() or cache_folder() / "geo") / series
+
+
+def _stored(series: str, name: str) -> Path | None:
+    plain = name.removesuffix(".gz")
+    return next((path for path in (_folder(series) / f"{plain}{end}" for end in ("", ".gz")) if path.is_file()), None)
+
+
+def _file(series: str, name: str, url: str) -> Path:
+    if stored := _stored(series, name):
+        return stored
+    if mirror := mirror_folder():
+        held = listed(f"{series}/{path.name}" for path in sorted(_folder(series).glob("*")))
+        raise _AbsentError(
+            f"{series}/{name} is missing in MIRLIB_MIRROR ({mirror}). Its address is {url}. "
+            + (f"The mirror holds {held}, which you can pass instead. " if held else "")
+            + f"Unset MIRLIB_MIRROR to download it, or add it with `mirlib fetch {series} --into`."
+        )
+    content = _get(url, name)
+    with replacing(_folder(series) / name) as scratch:
+        scratch.write_bytes(content)
+        # GEO publishes no checksums, but gzip has its own, and a platform's text has a last line.
+        try:
+            unpacked = files.read_bytes(scratch)
+        except InputError as error:
+            raise DownloadError(f"{url} cannot be used: {str(error).replace(str(scratch), name)}") from error
+        if unpacked.lstrip()[:1] in (b"<", b"") or (name.endswith(".soft") and b"!platform_table_end" not in unpacked):
+            raise DownloadError(f"{url} sent an error page or an incomplete table. Try again later.")
+    return _folder(series) / name
+
+
+def _get(url: str, name: str) -> bytes:
+    content = bytearray()
+    try:
+        with requests.get(url, stream=True, timeout=TIMEOUT) as reply:
+            if reply.status_code == 404:
+                raise _AbsentError(f"GEO has no {name} at {url}. Check the accession, and that it is public.")
+            if not reply.ok:
+                raise DownloadError(f"{url} answered HTTP {reply.status_code}. Try again later.")
+            size = int(reply.headers.get("Content-Length", 0)) or None
+            for chunk in byte_progress(reply.iter_content(1 << 16), name, size):
+                content += chunk
+                files.check_size(name, len(content), files.MAX_BYTES)
+    except (requests.ConnectionError, requests.Timeout) as error:
+        raise DownloadError(f"Could not download {name}: no connection to {url}.\n{OFFLINE_ADVICE}") from error
+    except requests.RequestException as error:
+        raise DownloadError(f"The reply from {url} was cut short. Run the command again.") from error
+    return bytes(content)

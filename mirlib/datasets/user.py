@@ -1,0 +1,229 @@
+"""The one reader for users' own cohorts."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from mirlib.cohort import Cohort, Provenance
+from mirlib.datasets import geo
+from mirlib.errors import InputError, listed
+from mirlib.io import gdc
+from mirlib.io import vocabulary as words
+from mirlib.io.numbers import matches
+from mirlib.io.samples import categories, find_column, id_column, join, typed
+from mirlib.io.scale import LAST_CYCLE, Guess, check_scale, guess_scale, without_undetected
+from mirlib.io.source import Source
+from mirlib.io.vocabulary import means
+from mirlib.io.wide import Matrix
+from mirlib.names import is_control
+
+Table = str | Path | pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A cohort as it was understood. Where `doubt` is set, its scale is only the likeliest."""
+
+    cohort: Cohort
+    doubt: Guess | None
+
+
+def load_cohort(
+    matrix: Table,
+    samples: Table | pd.Series | None = None,
+    *,
+    label: object = None,
+    group: object = None,
+    scale: str | None = None,
+    covariates: Sequence[object] = (),
+    expected_scale: str | None = None,
+    keep_controls: bool = False,
+) -> Cohort:
+    """Read a cohort. `provenance.notes` says what was understood, and what was left out.
+
+    Parameters
+    ----------
+    matrix
+        A table, workbook (`book.xlsx#Sheet` picks a sheet), GDC cart, GEO series matrix, GEO accession
+        (`GSE123`, `GSE123-GPL4`, `GSE123/supplement.txt.gz`) or DataFrame, in either orientation.
+    samples
+        The sample sheet, joined by id. Not needed if the matrix or its workbook holds the labels.
+    label, group
+        The columns of the class and of the person, which become `label` and `patient`.
+    scale
+        Inferred by default. Where it is in doubt, the error lists the choices.
+    covariates
+        Columns that describe the samples, and so are never read as features.
+    expected_scale
+        Settles a doubt if the values fit it, as a model's own scale does for new samples.
+    keep_controls
+        Keep spike-ins, blanks and reference RNAs such as U6 among the features.
+    """
+    reading = read_cohort(matrix, samples, label, group, scale, covariates, expected_scale, keep_controls)
+    if reading.doubt:
+        raise InputError(f"{reading.cohort.provenance.name}: {reading.doubt.question()}")
+    return reading.cohort
+
+
+def read_cohort(
+    matrix: Table,
+    samples: Table | pd.Series | None = None,
+    label: object = None,
+    group: object = None,
+    scale: str | None = None,
+    covariates: Sequence[object] = (),
+    expected_scale: str | None = None,
+    keep_controls: bool = False,
+) -> Reading:
+    """`load_cohort`, but a doubt about the scale is returned and not raised."""
+    source, sheet_source = _sources(matrix, samples)
+    named = [str(name) for name in (label, group, *covariates) if name is not None]
+    found = _cart(source, sheet_source) if source.is_cart else _joined(source, sheet_source, named)
+    notes, checksums = found.notes, source.checksums() | (sheet_source.checksums() if sheet_source else {})
+    table = _with_roles(found.samples, label, group, notes)
+    if "label" in table and table["label"].isna().any():
+        notes.append(f"Left out for lack of a label: {listed(table.index[table['label'].isna()])}.")
+        table = table[table["label"].notna()]
+    values = found.values.loc[table.index]
+    if not values.notna().to_numpy().any():
+        raise InputError(f"{source.name} has no measured value for any labelled sample.")
+
+    has_mirnas = matches(values.columns.to_series(), words.MIRNA).mean() >= 0.2
+    controls = [name for name in values if has_mirnas and is_control(name)]
+    signs = r"(?i).*(\d{6}(_mir)?|unisp.*)|(mamm)?u6.*|rnu(6b|4[48]).*"
+    is_qpcr = found.is_qpcr or (has_mirnas and any(means(name, signs) for name in values if "MI" not in name))
+    guess = Guess((found.scale,), "the file says so") if found.scale else guess_scale(values, is_qpcr, not has_mirnas)
+    if scale is None and len(guess.scales) > 1 and expected_scale in guess.scales:
+        guess = Guess((check_scale(values, expected_scale, source.name),), "the values fit the expected scale")
+    chosen = guess.scales[0] if scale is None else check_scale(values, scale, source.name)
+    doubt = guess if scale is None and len(guess.scales) > 1 else None
+    if not doubt:
+        notes.append(f"The scale is {chosen}, " + ("as given." if scale else f"inferred because {guess.reason}."))
+    if chosen == "ct" and not doubt:
+        values = without_undetected(values)
+        notes.append(f"A lower Ct means more. Undetermined, blank and raw Ct of {LAST_CYCLE} or more are undetected.")
+    if controls and not keep_controls:
+        notes.append(f"Controls are not candidates, and are left out: {listed(dict.fromkeys(controls))}.")
+        values = values.drop(columns=controls)
+    values = _tidy_features(values, notes)
+    # The template's samples are named so, and a run on them must not pass for a finding.
+    is_simulated = values.index.str.startswith("simulated").all()
+    provenance = Provenance(source.name, "simulated" if is_simulated else "user", "", checksums, tuple(notes))
+    return Reading(Cohort(values, table, chosen, provenance), doubt)
+
+
+def require_classes(cohort: Cohort, at_least: int = 3) -> None:
+    """Refuse a cohort with one class, or with a class of fewer than `at_least` samples, naming them."""
+    labels, name = cohort.labels, cohort.provenance.name
+    sizes = labels.value_counts()
+    if len(sizes) < 2:
+        raise InputError(f"{name} has one class, {listed(sizes.index)}, and two are needed. Check `label`.")
+    if len(small := sizes.index[sizes < at_least]):
+        members = (f"{label} ({listed(labels.index[labels == label], 4)})" for label in small)
+        raise InputError(
+            f"Each class needs at least {at_least} samples. In {name}, these have fewer: {listed(members)}. "
+            "Correct their labels, or choose two classes with `case` and `control`."
+        )
+
+
+def _sources(matrix: Table, samples: Table | pd.Series | None) -> tuple[Source, Source | None]:
+    source, sheet = geo.open_series(str(matrix)) if geo.is_accession(matrix) else (Source.of(matrix), None)
+    if geo.is_accession(samples):
+        sheet = geo.open_samples(str(samples))
+    elif samples is not None:
+        sheet = Source.of(samples)
+    elif source.is_cart and source.path and (beside := gdc.find_sample_sheet(source.path)):
+        sheet = Source.of(beside)
+    return source, sheet
+
+
+def _cart(source: Source, sheet_source: Source | None) -> Matrix:
+    """A cart with its GDC sheet, and with the user's own sheet as well if that is what was passed."""
+    path = Path(str(source.path))
+    sheets = sheet_source.sheets() if sheet_source else {}
+    if sheet_source and any("file_id" in sheet and "barcode" in sheet for sheet in sheets.values()):
+        cart, sheets = gdc.read_cart(path, sheet_source.path), {}
+    else:
+        cart = gdc.read_cart(path, gdc.find_sample_sheet(path))
+    found = Matrix(cart.values, cart.samples, list(cart.provenance.notes), "counts")
+    _join_best(found, sheets, required=True)
+    return found
+
+
+def _joined(source: Source, sheet_source: Source | None, named: list[str]) -> Matrix:
+    sheets = sheet_source.sheets() if sheet_source else {}
+    ids = {cell for sheet in sheets.values() for column in sheet.columns[:3] for cell in sheet[column].dropna()}
+    found, sheet_name = source.matrix(ids, named)
+    index = found.values.index
+    if index.has_duplicates:
+        raise InputError(
+            f"These sample ids repeat in {sheet_name}: {listed(index[index.duplicated()].unique())}. "
+            "Give each sample its own id, and put labels on a second header line or in a sample sheet."
+        )
+    if sheet_source is None and sheet_name.startswith(f"{source.name}#"):
+        sheets = (Source.of(source.path) if source.sheet else source).sheets()
+    if sheet_source is None or len(sheets) > 1:
+        sheets.pop(sheet_name, None)
+    _join_best(found, sheets, required=sheet_source is not None)
+    prefix = pd.Series([re.sub(r"[\W_\d]*$", "", name) for name in index], index, dtype="str")
+    if found.samples.columns.empty and 2 <= prefix.nunique() <= min(10, len(index) / 2):
+        # Ids such as AD.1 and control.1 may carry the class. It is offered, and never assumed.
+        found.samples = prefix.to_frame("id_prefix")
+    return found
+
+
+def _join_best(found: Matrix, sheets: dict[str, pd.DataFrame], required: bool) -> None:
+    ids = list(found.samples.index)
+    shared = {name: len(id_column(ids, sheet)[1]) for name, sheet in sheets.items()}
+    if shared and (required or max(shared.values()) > 0):
+        best = max(shared, key=shared.__getitem__)
+        found.samples = join(found.samples, sheets[best], best, found.notes)
+
+
+def _with_roles(samples: pd.DataFrame, label: object, group: object, notes: list[str]) -> pd.DataFrame:
+    """The sample table with its `label` and `patient` columns, and with numbers as numbers."""
+    roles = {}
+    labels = [name for name in samples if means(name, words.LABEL_HEADER) and samples[name].notna().any()]
+    labels = [name for name in labels if name.casefold() == "label"] or labels
+    if label is not None or len(labels) == 1:
+        roles["label"] = find_column(samples, labels[0] if label is None else label)
+    people = [name for name in samples if means(name, words.PATIENT_HEADER) and name not in roles.values()]
+    # A yes/no column headed "patient" is no list of people.
+    people = [name for name in people if samples[name].nunique() > min(2, len(samples) // 3)]
+    if group is not None or people:
+        roles["patient"] = find_column(samples, people[0] if group is None else group)
+    if len(set(roles.values())) < len(roles):
+        raise InputError(f"`label` and `group` both name '{label}'. `group` is the column that names the person.")
+    notes += [f"The {role} is the column '{column}'." for role, column in roles.items()]
+    table = pd.DataFrame({role: categories(samples[column]) for role, column in roles.items()}, samples.index)
+    barcodes = samples.index.str.extract(r"(?i)^(TCGA\W\w\w\W\w{4})\W", expand=False)
+    if "patient" in table:
+        table["patient"] = table["patient"].fillna(samples.index.to_series())
+    elif barcodes.notna().all():
+        table["patient"] = barcodes
+        notes.append("The patient is the start of the TCGA barcode.")
+    others = {
+        f"{name} (unused)" if name in ("label", "patient") else name: typed(samples[name])
+        for name in samples
+        if name not in roles.values()
+    }
+    return pd.concat([table, pd.DataFrame(others, samples.index)], axis=1)
+
+
+def _tidy_features(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    is_date = matches(values.columns.to_series(), words.DATE)
+    if is_date.any():
+        notes.append(
+            f"A spreadsheet turned these names into dates, so they are left out: {listed(values.columns[is_date])}. "
+            "Restore them from the original file."
+        )
+        values = values.loc[:, ~is_date]
+    if values.columns.has_duplicates:
+        notes.append(f"Repeated features are averaged: {listed(values.columns[values.columns.duplicated()].unique())}.")
+        values = values.T.groupby(level=0, sort=False).mean().T
+    if values.columns.empty:
+        raise InputError(f"No features are left. {' '.join(notes[-2:])}")
+    return values
