@@ -29,9 +29,7 @@ def test_rpm_from_counts_and_back_from_logs():
     np.testing.assert_allclose(to_rpm(log_expression(counts)).values, expected)
 
 
-@pytest.mark.parametrize(
-    ("scale", "message"), [("log", "needs reads per million"), ("counts", "no reads: s1")]
-)
+@pytest.mark.parametrize(("scale", "message"), [("log", "needs reads per million"), ("counts", "no reads: s1")])
 def test_rpm_is_refused_where_it_has_no_meaning(scale, message):
     with pytest.raises(InputError, match=message):
         to_rpm(cohort_of([[1, 2], [0, 0]], scale))

@@ -29,9 +29,7 @@ def auc(is_case: ArrayLike, scores: ArrayLike) -> Any:
         return (ranks[case].sum(axis=0) - n_cases * (n_cases + 1) / 2) / (n_cases * n_controls)
 
 
-def auc_interval(
-    is_case: ArrayLike, scores: ArrayLike, groups: ArrayLike | None = None
-) -> tuple[float, float]:
+def auc_interval(is_case: ArrayLike, scores: ArrayLike, groups: ArrayLike | None = None) -> tuple[float, float]:
     """A 95% interval for the AUC: DeLong's variance, on the logit scale.
 
     With `groups`, a patient's samples count as one cluster (Obuchowski 1997, Biometrics 53:567). Where the
@@ -99,9 +97,7 @@ def two_by_two(is_case: ArrayLike, called_case: ArrayLike) -> TwoByTwo:
     tn, fp, fn, tp = np.bincount(2 * case + called, minlength=4).tolist()
     odds_ratio, p = stats.fisher_exact([[tp, fn], [fp, tn]])
     sensitivity, specificity = tp / (tp + fn or np.nan), tn / (tn + fp or np.nan)
-    return TwoByTwo(
-        tp, fn, fp, tn, (tp + tn) / len(case), sensitivity, specificity, float(odds_ratio), float(p)
-    )
+    return TwoByTwo(tp, fn, fp, tn, (tp + tn) / len(case), sensitivity, specificity, float(odds_ratio), float(p))
 
 
 def empirical_p(observed: ArrayLike, null: ArrayLike) -> Any:

@@ -27,9 +27,7 @@ def test_auc_interval_is_delongs():
     expected = expit(logit(area) + np.array([-1, 1]) * 1.959964 * np.sqrt(variance) / (area * (1 - area)))
     np.testing.assert_allclose(metrics.auc_interval(case, scores), expected, rtol=1e-6)
     copies = np.tile(np.arange(40), 4)
-    np.testing.assert_allclose(
-        metrics.auc_interval(case[copies], scores[copies], copies), expected, rtol=1e-6
-    )
+    np.testing.assert_allclose(metrics.auc_interval(case[copies], scores[copies], copies), expected, rtol=1e-6)
 
 
 def test_perfect_separation_of_few_samples_is_still_uncertain():

@@ -15,9 +15,7 @@ LABELS = np.repeat(["a", "b", "c"], [30, 15, 5])
 @given(st.integers(0, 1000))
 def test_no_patient_is_on_both_sides(seed):
     groups = np.random.default_rng(seed).integers(0, 25, 50)
-    for train, test in stratified_folds(LABELS, 4, 2, groups, seed) + share_splits(
-        LABELS, 0.4, 2, groups, seed
-    ):
+    for train, test in stratified_folds(LABELS, 4, 2, groups, seed) + share_splits(LABELS, 0.4, 2, groups, seed):
         assert sorted([*train, *test]) == list(range(50))
         assert not set(groups[train]) & set(groups[test])
 
