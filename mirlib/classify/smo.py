@@ -8,7 +8,7 @@ from numba import njit
 _FLAT = 1e-12  # the curvature assumed between two identical samples
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "nsz"})
 def solve_dual(
     gram: np.ndarray,
     rows: np.ndarray,
@@ -61,31 +61,37 @@ def solve_dual(
             for t in range(n):
                 residual[t] -= weight * kernel[i, t]
 
-    steps = 0
+    steps, gains = 0, np.empty(n)
     while True:
-        i, highest, lowest = 0, -np.inf, np.inf
+        # Extremes first and their positions after: only then can the compiler vectorise the scans.
+        highest, lowest = -np.inf, np.inf
         for t in range(n):
-            if residual[t] - no_rise[t] > highest:
-                i, highest = t, residual[t]
-            if residual[t] + no_fall[t] < lowest:
-                lowest = residual[t]
+            can_rise, can_fall = residual[t] - no_rise[t], residual[t] + no_fall[t]
+            highest = can_rise if can_rise > highest else highest
+            lowest = can_fall if can_fall < lowest else lowest
         if highest - lowest < tol or steps == max_iter:
             break
+        i = 0
+        while i < n - 1 and residual[i] - no_rise[i] != highest:
+            i += 1
 
         _fetch(gram, rows, kernel, fetched, i)
-        j, best_gain, best_curvature = 0, 0.0, 1.0
+        best, own = 0.0, diagonal[i]
         for t in range(n):
             gap = highest - residual[t] - no_fall[t]
-            gain = gap * abs(gap)
-            curvature = max(diagonal[i] + diagonal[t] - 2.0 * kernel[i, t], _FLAT)
-            if gain * best_curvature > best_gain * curvature:
-                j, best_gain, best_curvature = t, gain, curvature
+            gain = gap * abs(gap) / max(own + diagonal[t] - 2.0 * kernel[i, t], _FLAT)
+            gains[t] = gain
+            best = gain if gain > best else best
+        j = 0
+        while j < n - 1 and gains[j] != best:
+            j += 1
+        curvature = max(own + diagonal[j] - 2.0 * kernel[i, j], _FLAT)
 
         _fetch(gram, rows, kernel, fetched, j)
         end_i = upper[i] if signs[i] > 0 else 0.0
         end_j = 0.0 if signs[j] > 0 else upper[j]
         room_i, room_j = abs(end_i - alpha[i]), abs(end_j - alpha[j])
-        step = min((highest - residual[j]) / best_curvature, min(room_i, room_j))
+        step = min((highest - residual[j]) / curvature, min(room_i, room_j))
         alpha[i] = end_i if step == room_i else alpha[i] + signs[i] * step
         alpha[j] = end_j if step == room_j else alpha[j] - signs[j] * step
         no_rise[i], no_fall[i] = _blocked(signs[i], upper[i], alpha[i])

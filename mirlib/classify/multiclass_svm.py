@@ -1,0 +1,178 @@
+"""One-against-one SVMs with libsvm's formulation and vote, on a shared Gram matrix or on the features."""
+
+from __future__ import annotations
+
+import warnings
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from numba import njit
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from mirlib.classify.newton import solve_stiff_dual
+from mirlib.errors import unknown_name
+
+KERNELS = ("linear", "polynomial", "radial")
+_TOLERANCE = 1e-3
+_GRAM_SAMPLES = 8_000  # above this, LinearSVM forms no Gram matrix of its training set
+_CHUNK = 200  # samples that join a working set at a time
+
+
+def gram_matrix(values: ArrayLike, kernel: str = "linear") -> np.ndarray:
+    """All samples' kernel values: `x'z`, `(g x'z)^3` or `exp(-g |x - z|^2)`, with `g = 1 / (p var(X))`.
+
+    Small integers and float32 give float32, in which a discretized table's products are exact.
+    """
+    if kernel not in KERNELS:
+        raise unknown_name("kernel", kernel, KERNELS)
+    array = np.asarray(values)
+    array = array.astype(np.result_type(array.dtype, np.float32), copy=False)
+    gram = array @ array.T
+    if kernel == "linear":
+        return gram
+    gram /= array.shape[1] * array.var() or 1
+    lengths = gram.diagonal().copy()
+    for row, length in zip(gram, lengths, strict=True):  # row by row, to need no second matrix
+        row[:] = row * row * row if kernel == "polynomial" else np.exp(2 * row - lengths - length)
+    return gram
+
+
+def predict_from_gram(gram: np.ndarray, codes: np.ndarray, train: np.ndarray, cost: float = 1.0) -> np.ndarray:
+    """Train on the samples at `train`, and predict the class code of every sample of `gram`."""
+    train = train[np.argsort(codes[train], kind="stable")]
+    present, edges = _class_edges(codes[train])
+    weights, intercepts, converged = _solve_pairs(gram, train, edges, cost)
+    _warn_unless(converged)
+    support = weights.any(axis=0)
+    # scores[a, b] is what class a's support vectors add to the decision between a and b.
+    scores = np.empty((len(present), len(present), len(gram)), gram.dtype)
+    for a in range(len(present)):
+        own = edges[a] + np.flatnonzero(support[edges[a] : edges[a + 1]])
+        np.matmul(weights[:, own].astype(gram.dtype), gram[train[own]], out=scores[a])
+    first, second = np.triu_indices(len(present), 1)
+    decisions = (scores[a, b] + scores[b, a] + c for a, b, c in zip(first, second, intercepts, strict=True))
+    return present[_vote(np.stack(list(decisions)), len(present))]
+
+
+class LinearSVM(ClassifierMixin, BaseEstimator):
+    """`SVC(kernel="linear")` for many classes and many samples.
+
+    Each pair of classes minimises `|w|^2 / 2 + cost * sum(max(0, 1 - y (w'x + b)))` and casts one vote. A large
+    training set is solved on working sets (Osuna, Freund and Girosi 1997), so that memory stays linear in it.
+
+    Attributes
+    ----------
+    coef_, intercept_
+        One row a pair of classes, in the order of `numpy.triu_indices`. Positive favours the first.
+    """
+
+    def __init__(self, cost: float = 1.0) -> None:
+        self.cost = cost
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        values, labels = validate_data(self, X, y)
+        check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError("An SVM needs two classes or more; the labels hold one class.")
+        order = np.argsort(codes, kind="stable")
+        values = values[order].astype(np.result_type(values.dtype, np.float32), copy=False)
+        edges = _class_edges(codes[order])[1]
+        solve = _by_gram if len(values) <= _GRAM_SAMPLES else _by_working_sets
+        self.coef_, self.intercept_, converged = solve(values, edges, float(self.cost))
+        _warn_unless(converged)
+        return self
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        values = validate_data(self, X, reset=False)
+        blocks = (values[start : start + 2000] for start in range(0, len(values), 2000))
+        decisions = (self.coef_ @ block.T + self.intercept_[:, None] for block in blocks)
+        return self.classes_[np.concatenate([_vote(block, len(self.classes_)) for block in decisions])]
+
+
+def _warn_unless(converged: np.ndarray) -> None:
+    if not converged.all():
+        message = f"{(~converged).sum()} pairs of classes did not converge. Scale the features."
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+
+def _class_edges(sorted_codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    present, starts = np.unique(sorted_codes, return_index=True)
+    return present, np.append(starts, len(sorted_codes))
+
+
+def _vote(decisions: np.ndarray, n_classes: int) -> np.ndarray:
+    """The class that wins most pairs; the earliest on a tie, as in libsvm."""
+    votes = np.zeros((n_classes, decisions.shape[1]), np.int16)
+    for a, b, wins in zip(*np.triu_indices(n_classes, 1), decisions > 0, strict=True):
+        votes[a] += wins
+        votes[b] += ~wins
+    return votes.argmax(axis=0)
+
+
+@njit(cache=True, nogil=True)
+def _solve_pairs(
+    gram: np.ndarray, train: np.ndarray, edges: np.ndarray, cost: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`weights[b, i]` is sample i's signed multiplier against class b. `train` is sorted by class."""
+    n_classes = len(edges) - 1
+    weights = np.zeros((n_classes, len(train)))
+    intercepts = np.empty(n_classes * (n_classes - 1) // 2)
+    converged = np.empty(len(intercepts), np.bool_)
+    pair = 0
+    for a in range(n_classes):
+        for b in range(a + 1, n_classes):
+            n_first = edges[a + 1] - edges[a]
+            n = n_first + edges[b + 1] - edges[b]
+            place, rows, signs = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n)
+            for t in range(n):
+                place[t] = edges[a] + t if t < n_first else edges[b] + t - n_first
+                rows[t], signs[t] = train[place[t]], 1.0 if t < n_first else -1.0
+            alpha = np.zeros(n)
+            intercepts[pair], converged[pair] = solve_stiff_dual(gram, rows, signs, np.full(n, cost), alpha, _TOLERANCE)
+            for t in range(n):
+                weights[b if t < n_first else a, place[t]] = alpha[t] * signs[t]
+            pair += 1
+    return weights, intercepts, converged
+
+
+def _by_gram(values: np.ndarray, edges: np.ndarray, cost: float) -> tuple[np.ndarray, ...]:
+    weights, intercepts, converged = _solve_pairs(values @ values.T, np.arange(len(values)), edges, cost)
+    blocks = [slice(start, end) for start, end in pairwise(edges)]
+    parts = np.stack([weights[:, own].astype(values.dtype) @ values[own] for own in blocks])
+    first, second = np.triu_indices(len(blocks), 1)
+    return parts[first, second] + parts[second, first], intercepts, converged
+
+
+def _by_working_sets(values: np.ndarray, edges: np.ndarray, cost: float) -> tuple[np.ndarray, ...]:
+    classes = np.split(values, edges[1:-1])
+    pairs = zip(*np.triu_indices(len(classes), 1), strict=True)
+    solved = [_grow_working_set(classes[a], classes[b], cost) for a, b in pairs]
+    return tuple(np.array(part) for part in zip(*solved, strict=True))
+
+
+def _grow_working_set(first: np.ndarray, second: np.ndarray, cost: float) -> tuple[np.ndarray, float, bool]:
+    """Solve on a few samples, add those that the solution puts inside its margin, and repeat until none is."""
+    signs = np.repeat([1.0, -1.0], [len(first), len(second)])
+    joining = np.r_[: min(len(first), _CHUNK // 2), len(first) + np.arange(min(len(second), _CHUNK // 2))]
+    chosen, alpha = np.empty(0, int), np.empty(0)
+    held, gram = first[:0], np.empty((0, 0), first.dtype)
+    while len(joining):
+        new = np.stack([first[i] if i < len(first) else second[i - len(first)] for i in joining])
+        across = held @ new.T
+        gram = np.block([[gram, across], [across.T, new @ new.T]])
+        held, chosen, alpha = np.r_[held, new], np.r_[chosen, joining], np.r_[alpha, np.zeros(len(new))]
+        bounds = np.full(len(chosen), cost)
+        intercept, converged = solve_stiff_dual(gram, np.arange(len(chosen)), signs[chosen], bounds, alpha, _TOLERANCE)
+        coef = (alpha * signs[chosen]).astype(first.dtype) @ held
+        margins = signs * (np.r_[first @ coef, second @ coef] + intercept)
+        margins[chosen] = np.inf
+        worst = np.argsort(margins)[:_CHUNK]
+        joining = worst[margins[worst] < 1 - _TOLERANCE]
+    return coef, intercept, converged

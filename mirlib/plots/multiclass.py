@@ -1,0 +1,66 @@
+"""Figures for many classes: blocks of similar samples, and the wheel of confusions."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import FancyArrowPatch, Wedge
+from matplotlib.path import Path
+
+from mirlib.plots.style import BLUE, GREEN, GREY, ORANGE, RED, SEQUENTIAL, axes
+
+
+def similarity_blocks(cosines: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """A matrix of samples that are sorted by class and named by it."""
+    ax = axes(ax, 7, 5.4)
+    image = ax.imshow(cosines, cmap=SEQUENTIAL, vmin=0.2, vmax=1)
+    sizes = cosines.index.value_counts(sort=False)
+    middles = sizes.cumsum() - sizes / 2
+    ax.set_xticks(middles, sizes.index, rotation=30, ha="right")
+    ax.set_yticks(middles, sizes.index)
+    for edge in sizes.cumsum().iloc[:-1] - 0.5:
+        ax.axhline(edge, color="white", linewidth=0.8)
+        ax.axvline(edge, color="white", linewidth=0.8)
+    ax.set(xlabel="samples", ylabel="samples")
+    ax.figure.colorbar(image, ax=ax, label="cosine", extend="min")
+    return ax
+
+
+def confusion_wheel(
+    confusion: pd.DataFrame, errors: pd.DataFrame, least: float = 0.015, ax: Axes | None = None
+) -> Axes:
+    """Classes as arcs whose length follows their size, and errors as arrows from the truth to the call.
+
+    `errors` has `truth`, `call`, `samples` and `kind`. Those below `least` of their class are not drawn.
+    """
+    ax = axes(ax, 9, 9)
+    tested = confusion.sum(axis=1)
+    # A share of the circle is dealt evenly, to leave room for the small classes' names.
+    widths = 360 * (0.75 * tested / tested.sum() + 0.25 / len(tested))
+    starts, points = widths.cumsum() - widths, {}
+    for label, start in starts.items():
+        hits, width = confusion.loc[label, label], widths[label] - 1
+        for radius, total, colour in ((1.06, confusion[label].sum(), GREY), (1.13, tested[label], "black")):
+            ax.add_patch(Wedge((0, 0), radius, start, start + width, width=0.05, color=colour, linewidth=0))
+            right = width * hits / total if total else 0
+            ax.add_patch(Wedge((0, 0), radius, start, start + right, width=0.05, color="#BBDDEE", linewidth=0))
+        angle = start + width / 2
+        x, y = points[label] = np.cos(np.radians(angle)), np.sin(np.radians(angle))
+        turned = {"rotation": angle + 180 * (x < 0), "ha": "right" if x < 0 else "left"}
+        ax.text(1.16 * x, 1.16 * y, str(label), va="center", rotation_mode="anchor", size=10, **turned)
+    colours = dict(zip(sorted(errors["kind"].unique(), reverse=True), (ORANGE, GREEN, BLUE, RED), strict=False))
+    for truth, call, samples, kind in errors[["truth", "call", "samples", "kind"]].itertuples(index=False):
+        if (share := samples / tested[truth]) >= least:
+            curve = _path_through_centre(points[truth], points[call])
+            style = {"arrowstyle": "-|>", "mutation_scale": 14, "linewidth": 0.6 + 12 * share, "alpha": 0.75}
+            ax.add_patch(FancyArrowPatch(path=curve, color=colours[kind], **style))
+    keys = colours | {"inner ring: false positives": GREY, "outer ring: false negatives": "black"}
+    handles = [Line2D([], [], color=colour, linewidth=4, label=name) for name, colour in keys.items()]
+    ax.legend(handles=handles, loc="upper center", bbox_to_anchor=(0.5, 0.02), ncols=2)
+    ax.set(xlim=(-1.55, 1.55), ylim=(-1.55, 1.55), aspect="equal")
+    ax.set_axis_off()
+    return ax
+
+
+def _path_through_centre(start: tuple[float, float], end: tuple[float, float]) -> Path:
+    return Path([start, 0.2 * np.add(start, end), end], [Path.MOVETO, Path.CURVE3, Path.CURVE3])
