@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -61,24 +61,29 @@ class Contrast:
     @classmethod
     def of(cls, cohort: Cohort, case: object, control: object) -> Contrast:
         """Two classes of a cohort that has no gaps."""
-        case, control = cohort.find_label(case), cohort.find_label(control)
-        if case == control:
-            raise InputError(f"`case` and `control` are both '{case}'. Name two different classes.")
-        is_case, is_reference = ((cohort.labels == label).to_numpy(bool, na_value=False) for label in (case, control))
-        patients, rows = patient_codes(cohort.patients, len(is_case)), is_case | is_reference
-        for label, members in ((case, is_case), (control, is_reference)):
-            if (size := len(np.unique(patients[members]))) < FEWEST_PER_CLASS:
+        return next(cls.of_pairs(cohort, [(cohort.find_label(control), cohort.find_label(case))]))
+
+    @classmethod
+    def of_pairs(cls, cohort: Cohort, pairs: Iterable[tuple[str, str]]) -> Iterator[Contrast]:
+        """A contrast for each (control, case), spelt as in the cohort."""
+        X, labels = np.ascontiguousarray(cohort.values, dtype=float), cohort.labels.to_numpy(object, na_value=None)
+        patients = patient_codes(cohort.patients, len(labels))
+        for control, case in pairs:
+            if case == control:
+                raise InputError(f"`case` and `control` are both '{case}'. Name two different classes.")
+            for label in (case, control):
+                if (size := len(set(patients[labels == label]))) < FEWEST_PER_CLASS:
+                    raise InputError(
+                        f"The class '{label}' has {size} independent samples, and {FEWEST_PER_CLASS} are needed. "
+                        "Choose other classes with `case` and `control`."
+                    )
+            rows = np.flatnonzero((labels == case) | (labels == control))
+            if len(rows) > MOST_SAMPLES:
                 raise InputError(
-                    f"The class '{label}' has {size} independent samples, and {FEWEST_PER_CLASS} are needed. "
-                    "Choose other classes with `case` and `control`."
+                    f"'{case}' and '{control}' have {len(rows):,} samples, and leave-one-out is limited to "
+                    f"{MOST_SAMPLES}. Notebook 06 takes larger cohorts."
                 )
-        if rows.sum() > MOST_SAMPLES:
-            raise InputError(
-                f"'{case}' and '{control}' have {rows.sum():,} samples, and leave-one-out is limited to "
-                f"{MOST_SAMPLES}. Notebook 06 takes larger cohorts."
-            )
-        X = cohort.values.to_numpy(float)[rows]
-        return cls(X, is_case[rows], cohort.values.columns, patient_codes(patients[rows], len(X)))
+            yield cls(X[rows], labels[rows] == case, cohort.values.columns, patient_codes(patients[rows], len(rows)))
 
     def shuffled(self, seed: int) -> Contrast:
         """The same samples with their labels dealt out at random."""

@@ -10,7 +10,7 @@ from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.evaluate.contrast import Contrast
 from mirlib.evaluate.protocols import Method
-from mirlib.parallel import parallel_map
+from mirlib.parallel import progress
 
 MOST_CLASSES = 30
 
@@ -28,13 +28,14 @@ def all_pairs(cohort: Cohort, classes: Sequence[str], method: Method, fewest_com
             f"There are {len(classes)} classes, and the limit is {MOST_CLASSES}. Check `label`, or pass `case`."
         )
 
-    def row(pair: tuple[str, str]) -> tuple[object, ...]:
-        fit = method.leave_one_out(Contrast.of(cohort, pair[1], pair[0]), fewest_components)
-        cells = np.bincount(2 * fit.contrast.is_case + (fit.scores > 0), minlength=4)
-        return *pair, fit.setting, *cells, round(fit.accuracy, 4), " ".join(fit.features)
-
+    pairs, rows = list(combinations(map(cohort.find_label, classes), 2)), []
+    names = cohort.values.columns.to_numpy(str)
+    for pair, contrast in zip(progress(pairs, "Pairs"), Contrast.of_pairs(cohort, pairs), strict=True):
+        fit = method.leave_one_out(contrast, fewest_components)
+        cells = np.bincount(2 * contrast.is_case + (fit.scores > 0), minlength=4)
+        rows.append((*pair, fit.setting, *cells, round(fit.accuracy, 4), " ".join(names[fit.columns])))
     columns = ["reference", "case", "n_components", "tn", "fp", "fn", "tp", "accuracy", "mirnas"]
-    return pd.DataFrame(parallel_map(row, combinations(classes, 2), "Pairs"), columns=columns)
+    return pd.DataFrame(rows, columns=columns)
 
 
 def pair_measures(pairs: pd.DataFrame) -> pd.DataFrame:

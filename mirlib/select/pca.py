@@ -16,6 +16,8 @@ def feature_embedding(X: np.ndarray, n_components: int = 2) -> np.ndarray:
     -------
     Features by components. Each component's largest score is positive.
     """
+    if not isinstance(n_components, int | np.integer) or n_components < 1:
+        raise InputError(f"`n_components` must be a whole number from 1 up, not {n_components}.")
     centred = X - X.mean(axis=1, keepdims=True)
     wide = X.shape[0] <= X.shape[1]
     gram = centred @ centred.T if wide else centred.T @ centred

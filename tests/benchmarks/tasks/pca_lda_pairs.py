@@ -1,0 +1,43 @@
+"""Selection by PCA and leave-one-out PCA-LDA, for every pair of 15 groups."""
+
+from mirlib.datasets import blood
+from mirlib.datasets.simulate import simulate_cohort
+from mirlib.evaluate.pairs import all_pairs
+from mirlib.evaluate.protocols import Method
+from mirlib.normalize import zscore_samples
+from mirlib.select.pca import PCASelector
+from tests.benchmarks.harness import REAL, Contest, Peer, run_r
+
+R = """
+x <- as.matrix(values)
+combn(unique(labels$label), 2, simplify = FALSE, FUN = function(pair) {
+  rows <- labels$label %in% pair
+  y <- labels$label[rows]
+  far <- order(-rowSums(prcomp(t(x[rows, ]), rank. = 2)$x^2))[1:10]
+  scores <- prcomp(x[rows, far])$x
+  hits <- sapply(2:10, function(k) sum(lda(scores[, 1:k], y, prior = c(0.5, 0.5), CV = TRUE)$class == y))
+  c(which.max(hits) + 1, max(hits))
+})
+"""
+
+
+def _cohort(scale):
+    sizes = {f"group {number}": 30 for number in range(15)}
+    cohort = blood.gse31568() if REAL and scale == 1 else simulate_cohort(sizes, 863 * scale, "intensity")
+    return cohort.with_values(zscore_samples(cohort.values))
+
+
+def workload(scale):
+    cohort = _cohort(scale)
+    return lambda: all_pairs(cohort, list(cohort.labels.unique()), Method(PCASelector()))
+
+
+def _agrees(ours, theirs):
+    return ours.assign(hits=ours["tn"] + ours["tp"])[["n_components", "hits"]].to_numpy().tolist() == theirs
+
+
+def contest():
+    cohort = _cohort(1)
+    tables = {"values": cohort.values, "labels": cohort.labels}
+    peer = Peer("R prcomp + MASS::lda(CV=TRUE)", lambda: run_r(R, ["MASS"], **tables), agrees=_agrees)
+    return Contest("105 pairs of groups, 863 miRNAs", workload(1), [peer])

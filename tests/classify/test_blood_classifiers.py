@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import softmax
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.utils.estimator_checks import check_estimator
+
+from mirlib.classify.lasso import LassoClassifier, leave_one_out_panels
+from mirlib.classify.pca_lda import PCALDA, fit_discriminant
+from mirlib.classify.radial_svm import RadialSVM
+from mirlib.lars import lasso_path
+from tests import r_answers
+
+CLASSIFIERS = [PCALDA(), RadialSVM(), LassoClassifier()]
+
+
+def two_classes(n=30, p=8, seed=0):
+    is_case = np.arange(n) % 3 == 0
+    return np.random.default_rng(seed).normal(size=(n, p)) + 1.5 * is_case[:, None] * (np.arange(p) < 3), is_case
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("classifier", CLASSIFIERS, ids=repr)
+def test_estimator_checks(classifier):
+    check_estimator(classifier)
+
+
+@pytest.mark.parametrize("case", r_answers.cases("lda"))
+def test_lda_posteriors_match_mass(case):
+    for k, expected in enumerate(case["posterior"], start=1):
+        np.testing.assert_allclose(PCALDA(k).fit(case["x"], case["y"]).predict_proba(case["x"]), expected, atol=1e-8)
+    left_out = softmax(fit_discriminant(case["x"], case["y"]).leave_one_out(), axis=1)
+    np.testing.assert_allclose(left_out.transpose(2, 0, 1), case["left_out"], atol=1e-8)
+
+
+def test_svm_decisions_match_e1071():
+    (case,) = r_answers.cases("svm")
+    decisions = RadialSVM().fit(case["x"], case["y"]).decision_function(case["new"])
+    np.testing.assert_allclose(decisions, case["decision"], atol=1e-4)
+
+
+@pytest.mark.parametrize("case", r_answers.cases("lasso"))
+def test_lasso_path_matches_lars(case):
+    path, fractions = lasso_path(case["x"], case["y"].astype(float)), np.arange(11) / 10
+    np.testing.assert_allclose(path.coefficients(fractions), case["coefficients"], atol=1e-7)
+    np.testing.assert_allclose(path.predict(case["new"], fractions), case["predicted"], atol=1e-7)
+
+
+@given(st.integers(5, 30), st.integers(1, 60), st.integers(0, 999), st.booleans())
+def test_every_knot_is_a_lasso_solution_even_with_tied_sparse_counts(n, p, seed, sparse):
+    X, is_case = two_classes(n, p, seed)
+    path = lasso_path(X := np.floor(X.clip(0)) if sparse else X, is_case.astype(float))
+    columns = (X - path.centre) / path.length
+    slopes = (is_case - is_case.mean() - path.knots @ columns.T) @ columns
+    penalty = abs(slopes).max(axis=1, keepdims=True)
+    used = abs(path.knots) > 1e-9
+    np.testing.assert_allclose(slopes[used], (np.sign(path.knots) * penalty)[used], atol=1e-7)
+    assert penalty[-1] < 1e-7
+
+
+@pytest.mark.parametrize("classifier", [PCALDA(8), RadialSVM(2), LassoClassifier(0.3)], ids=repr)
+def test_leave_one_out_equals_the_plain_loop(classifier):
+    # With every component kept, it makes no difference that PCA saw the left-out sample.
+    X, is_case = two_classes()
+    expected = cross_val_predict(classifier, X, is_case, cv=LeaveOneOut(), method="decision_function")
+    np.testing.assert_allclose(classifier.leave_one_out(X, is_case).squeeze(), expected, atol=1e-8)
+
+
+def test_lasso_panels_are_those_of_each_refit():
+    X, is_case = two_classes()
+    expected = [LassoClassifier(0.3).fit(X[rest], is_case[rest]).coef_[0] != 0 for rest in ~np.eye(30, dtype=bool)]
+    assert (leave_one_out_panels(X, is_case, 0.3) == expected).all()
+
+
+def test_lda_keeps_components_until_the_informative_one():
+    X, is_case = two_classes(60)
+    X = X[:, 3:] * [30, 10, 0.1, 0.1, 0.1]
+    X[:, 2] += 3 * is_case
+    assert PCALDA().fit(X, is_case).n_components_ == 3
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("classifier", CLASSIFIERS, ids=repr)
+def test_a_constant_feature_a_wide_matrix_and_a_class_of_five(classifier):
+    X, is_case = two_classes(15, 40)
+    X[:, :20] += 3 * is_case[:, None]
+    X[:, 30] = 0.1
+    assert (classifier.fit(X[:12], is_case[:12]).predict(X[12:]) == is_case[12:]).all()
+    assert np.isfinite(classifier.leave_one_out(X, is_case)).all(axis=None)
+    assert np.isfinite(classifier.fit(np.ones((15, 3)), is_case).decision_function(X[:, :3])).all()
