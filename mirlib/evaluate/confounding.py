@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from mirlib.cohort import Cohort, label_key
-from mirlib.errors import InputError, unknown_name
+from mirlib.errors import InputError, listed, unknown_name
 from mirlib.evaluate.metrics import auc
 from mirlib.evaluate.nested import NestedResult
 from mirlib.evaluate.performance import Performance
@@ -77,14 +77,18 @@ def _association(column: pd.Series, labels: pd.Series) -> tuple[float, float, st
 
 
 def confounding_warning(table: pd.DataFrame) -> str:
-    """One sentence on the columns that `confounders` flagged, or "" if there are none."""
-    flagged = table[table["confounded"]]
-    parts = [
-        f"{row['column']} (AUC {row['AUC']:.3f} alone; {row['by class']})" for _, row in flagged.head(3).iterrows()
-    ]
-    rest = f", and in {len(flagged) - 3} more" if len(flagged) > 3 else ""
-    advice = "Unless that is part of the condition, a panel may be measuring it and not the condition."
-    return f"**Confounding.** The classes differ in {' and in '.join(parts)}{rest}. {advice}" if parts else ""
+    """The columns that `confounders` flagged, in words; "" if there are none."""
+    openings = {
+        "sample sheet": "**Confounding.** The classes differ in",
+        "assay": "A quality measure differs by class:",
+    }
+    sentences = []
+    for source, opening in openings.items():
+        rows = table[table["confounded"] & (table["source"] == source)].to_dict("records")
+        if parts := [f"{row['column']} (AUC {row['AUC']:.3f} alone; {row['by class']})" for row in rows]:
+            sentences.append(f"{opening} {listed(parts, 3)}.")
+    advice = "Unless that is part of the condition, a panel may be measuring it instead."
+    return " ".join([*sentences, advice]) if sentences else ""
 
 
 def covariate_matrix(study: Study, covariates: Sequence[str] | str | None) -> pd.DataFrame:

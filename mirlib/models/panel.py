@@ -19,7 +19,6 @@ from mirlib.store import read_document, write_document
 
 _SEQUENCING = {"counts", "rpm", "log_rpm"}
 _STATISTICS = ("fill", "mean", "sd")
-_FARTHEST = 5
 
 
 class Mirna(NamedTuple):
@@ -46,7 +45,7 @@ class PanelModel:
     """`softmax(coefficients @ z + intercepts)`, where z is one sample's standardised panel.
 
     The columns of `normalization` are the `reference` followed by the `mirnas`. Probabilities suppose that the
-    classes are equally common.
+    classes are equally common. Beyond `farthest`, the root mean square of z, the model abstains.
     """
 
     classes: tuple[str, ...]
@@ -56,6 +55,7 @@ class PanelModel:
     normalization: Normalization
     coefficients: np.ndarray
     intercepts: np.ndarray
+    farthest: float
     training: Training
 
     def table(self) -> pd.DataFrame:
@@ -67,10 +67,6 @@ class PanelModel:
     def accepts(self, scale: Scale) -> bool:
         """Whether values on `scale` can be brought to the training scale. The reference removes any unit."""
         return scale == self.scale or bool(self.reference and {scale, self.scale} <= _SEQUENCING)
-
-    def probabilities(self, cohort: Cohort, mirbase: MirBase) -> np.ndarray:
-        """Samples by classes, whatever the scale and with no abstention."""
-        return self._probabilities(self.normalization.standardized(self._levels(cohort, mirbase)))
 
     def predict(self, cohort: Cohort, mirbase: MirBase) -> pd.DataFrame:
         """Classify each sample alone.
@@ -84,10 +80,16 @@ class PanelModel:
                 f"The panel was trained on the scale '{self.scale}', and {cohort.provenance.name} is on "
                 f"'{cohort.scale}'. If that was misread, pass the right scale; otherwise train a panel on this assay."
             )
+        return self.predict_any_scale(cohort, mirbase)
+
+    def predict_any_scale(self, cohort: Cohort, mirbase: MirBase) -> pd.DataFrame:
+        """`predict`, for another kind of assay too. There only the ranking of the samples has a meaning."""
         levels = self._levels(cohort, mirbase)
-        probabilities = self._probabilities(self.normalization.standardized(levels))
+        standardized = self.normalization.standardized(levels)
+        probabilities = softmax(standardized @ self.coefficients.T + self.intercepts, axis=1)
+        distances = distance_from_training(standardized)
         best = np.array(self.classes)[probabilities.argmax(axis=1)]
-        doubts = self._doubts(levels)
+        doubts = self._doubts(levels, distances > self.farthest)
         n_detected = np.isfinite(levels[:, self.normalization.reference]).sum(axis=1)
         cautions = [
             *(["SIMULATED: the model was trained on simulated data"] if self.training.simulated else []),
@@ -100,19 +102,16 @@ class PanelModel:
                 "probability": probabilities.max(axis=1),
                 "best_guess": best,
                 **{f"probability_{name}": probabilities[:, k] for k, name in enumerate(self.classes)},
+                "distance": distances,
                 "reference_detected": n_detected,
                 "note": ["; ".join(cautions + reasons) for reasons in doubts],
             }
         )
 
-    def _probabilities(self, standardized: np.ndarray) -> np.ndarray:
-        return softmax(standardized @ self.coefficients.T + self.intercepts, axis=1)
-
-    def _doubts(self, levels: np.ndarray) -> list[list[str]]:
+    def _doubts(self, levels: np.ndarray, far: np.ndarray) -> list[list[str]]:
         steps, names = self.normalization, np.array([mirna.name for mirna in self.mirnas])
         lacking = ~np.isfinite(steps.unfilled(levels)) & ~steps.had_gaps
         unanchored = 2 * np.isfinite(levels[:, steps.reference]).sum(axis=1) < len(self.reference)
-        far = np.median(np.abs(steps.standardized(levels)), axis=1) > _FARTHEST
         return [
             [f"no value for {listed(names[lacking[row]])}"] * bool(lacking[row].any())
             + ["under half of the reference was detected"] * bool(unanchored[row])
@@ -146,7 +145,7 @@ class PanelModel:
         ]
         reference = [mirna._asdict() | {"level": steps.reference_levels[j]} for j, mirna in enumerate(self.reference)]
         head = {"use": "Research use only.", "training": asdict(self.training), "classes": self.classes}
-        body = {"scale": self.scale, "offset": steps.offset, "intercepts": self.intercepts}
+        body = {"scale": self.scale, "offset": steps.offset, "farthest": self.farthest, "intercepts": self.intercepts}
         write_document(path, "panel", head | body | {"mirnas": mirnas, "reference": reference})
 
     @classmethod
@@ -163,7 +162,8 @@ class PanelModel:
         mirnas, reference, classes = document["mirnas"], document["reference"], tuple(map(str, document["classes"]))
         fill, mean, sd = (_numbers([row[name] for row in mirnas], len(mirnas)) for name in _STATISTICS)
         offset, training = float(_numbers(document["offset"])), Training(**document["training"])
-        _numbers(training.permutation_p + 0)
+        if not isinstance(training.simulated, bool) or not 0 < training.permutation_p <= 1:
+            raise ValueError("its record of the training cannot be right")
         if not mirnas or len(set(classes)) < 2 or document["scale"] not in SCALES or offset < 0 or (sd <= 0).any():
             raise ValueError("its panel, classes, scale, offset or an sd cannot be right")
         steps = Normalization(
@@ -178,9 +178,13 @@ class PanelModel:
         )
         coefficients = _numbers([row["coefficients"] for row in mirnas], len(mirnas), len(classes)).T
         intercepts = _numbers(document["intercepts"], len(classes))
-        return cls(
-            classes, document["scale"], _named(mirnas), _named(reference), steps, coefficients, intercepts, training
-        )
+        named, farthest = (_named(mirnas), _named(reference)), float(_numbers(document["farthest"]))
+        return cls(classes, document["scale"], *named, steps, coefficients, intercepts, farthest, training)
+
+
+def distance_from_training(standardized: np.ndarray) -> np.ndarray:
+    """Each sample's root mean square over the standardised panel: about 1 for a sample like the training ones."""
+    return np.sqrt((standardized**2).mean(axis=1))
 
 
 def _numbers(values: Any, *shape: int) -> np.ndarray:

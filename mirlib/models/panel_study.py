@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from mirlib.classify.linear import calibration_slope
 from mirlib.cohort import Cohort, label_key
@@ -15,7 +16,7 @@ from mirlib.evaluate.nested import NestedResult
 from mirlib.evaluate.performance import Performance, nested_performance
 from mirlib.evaluate.splits import patient_codes
 from mirlib.evaluate.study import Study
-from mirlib.models.panel import Mirna, PanelModel, Training
+from mirlib.models.panel import Mirna, PanelModel, Training, distance_from_training
 from mirlib.names import MirBase
 
 
@@ -38,8 +39,16 @@ def lock_panel(result: NestedResult, permutation_p: float, mirbase: MirBase) -> 
         replace(steps, reference=np.arange(n_reference), features=n_reference + np.arange(len(steps.features))),
         slope * fit.weights,
         slope * fit.intercepts,
+        _farthest(training.X[:, fit.features]),
         Training(source.name, source.kind == "simulated", len(study.codes), str(candidate), accuracy, permutation_p),
     )
+
+
+def _farthest(standardized: np.ndarray) -> float:
+    """The training samples' 99th percentile or, if larger, what 1 in 1,000 new Gaussian samples would pass."""
+    n_samples, size = standardized.shape
+    gaussian = np.sqrt((1 + 1 / n_samples) * stats.f.ppf(0.999, size, n_samples - 1))
+    return float(max(gaussian, np.percentile(distance_from_training(standardized), 99)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +62,7 @@ class Validation:
 
 
 def validate_panel(model: PanelModel, study: Study, cohort: Cohort, mirbase: MirBase) -> Validation:
-    """Score every sample of the model's classes, with nothing refitted and no abstention.
+    """Score the best guess for every sample of the model's classes, with nothing refitted.
 
     Samples that `study` trained on, known by their values or by their patient's id, are left out.
     """
@@ -65,10 +74,10 @@ def validate_panel(model: PanelModel, study: Study, cohort: Cohort, mirbase: Mir
             f"It has: {listed(cohort.labels.dropna().unique())}."
         )
     cohort = cohort.take(codes.notna())
-    probabilities, notes = model.probabilities(cohort, mirbase), []
+    notes = []
     if (seen := _seen_in_training(cohort, study.cohort)).any():
         notes.append(f"Validation samples that were in training are left out: {listed(cohort.values.index[seen])}.")
-        cohort, probabilities = cohort.take(~seen), probabilities[~seen]
+        cohort = cohort.take(~seen)
     truth = codes[cohort.values.index].to_numpy(int)
     if len(set(truth)) < 2:
         raise InputError(
@@ -80,9 +89,16 @@ def validate_panel(model: PanelModel, study: Study, cohort: Cohort, mirbase: Mir
             f"The panel was trained on the scale '{model.scale}' and validated on '{cohort.scale}'. Its threshold "
             "does not carry over between assays, so only the AUC has a meaning."
         )
-    columns = [f"probability_{name}" for name in model.classes]
-    predictions = pd.DataFrame(probabilities, cohort.values.index.rename("sample"), columns)
+    predictions = model.predict_any_scale(cohort, mirbase).set_index("sample")
     predictions.insert(0, "label", cohort.labels)
+    if predictions["best_guess"].nunique() == 1:
+        notes.append(f"**Its threshold did not carry over:** every best guess is {predictions['best_guess'].iloc[0]}.")
+    if n_unknown := (predictions["prediction"] == "unknown").sum():
+        notes.append(
+            f"These figures count every best guess; `mirlib predict` would answer `unknown` for {n_unknown} of the "
+            f"{len(truth)} samples, as incomplete or unlike those it was trained on."
+        )
+    probabilities = predictions[[f"probability_{name}" for name in model.classes]].to_numpy()
     performance = Performance(model.classes, truth, patient_codes(cohort.patients, len(truth)), probabilities[None])
     return Validation(cohort, performance, predictions, tuple(notes))
 

@@ -8,6 +8,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
 
 from mirlib.evaluate.performance import Performance
 from mirlib.plots.style import GREY, axes, legend_outside
@@ -29,6 +30,8 @@ def quality_by_class(quality: pd.DataFrame, labels: pd.Series) -> Figure:
     for ax, (name, column) in zip(panels, measures.items(), strict=True):
         sns.boxplot(x=column, y=labels, hue=labels, orient="h", fliersize=2, legend=False, ax=ax)
         ax.set(xlabel=str(name).replace(" from ", "\nfrom ").replace(" / ", " /\n"), ylabel="Class")
+        if name == "Reads":
+            ax.xaxis.set_major_formatter(EngFormatter(sep=""))
     return figure
 
 

@@ -53,7 +53,7 @@ def signal(result: NestedResult, test: PermutationTest) -> str:
 
 
 def recommendation(model: PanelModel) -> str:
-    names = listed((mirna.name for mirna in model.mirnas), 20)
+    names = listed((mirna.name for mirna in model.mirnas), 5)
     if model.training.permutation_p >= 0.05:
         return f"No panel can be recommended. For the record, `model.json` holds the best-scoring one: {names}."
     return f"The recommended panel ({model.training.method}) is {names}."

@@ -1,11 +1,11 @@
-# Copy this file and the two beside it, and put your own data in them. Their values are SIMULATED.
+# Copy this file and the two that it names, and put your own data in them. Their values are SIMULATED.
 # From the checkout's top folder: mirlib run 06 -f notebooks/params/06_template.yaml
-matrix: notebooks/params/06_template_matrix.csv  # miRNAs in rows or in columns
-samples: notebooks/params/06_template_samples.csv  # one row a sample, joined by its id
+matrix: notebooks/params/template_matrix.csv  # miRNAs in rows or in columns
+samples: notebooks/params/template_samples.csv  # one row a sample, joined by its id
 label: diagnosis
-case: disease
-control: healthy
-group: person  # leave out if everyone gave one sample
+case: case
+control: control
+group: patient  # leave out if everyone gave one sample
 covariates: [age, batch]
 scale: counts
 # panel_size: 5

@@ -101,6 +101,16 @@ def test_doubtful_samples_are_unknown(model):
         assert reason in note
 
 
+def test_a_shift_between_laboratories_gives_unknown_and_not_a_confident_error(model, result):
+    assert (model.predict(SECOND, SPELLING)["prediction"] != "unknown").all()
+    factors = 2 ** (3 * np.sign(model.table()["weight for case"]))
+    shifted = SECOND.with_values(SECOND.values * factors.reindex(SECOND.values.columns, fill_value=1))
+    validation = validate_panel(model, result.study, shifted, SPELLING)
+    assert validation.performance.balanced_accuracy == 0.5
+    assert "threshold did not carry over" in validation.notes[0]
+    assert (validation.predictions["prediction"] == "unknown").mean() > 0.6
+
+
 def test_training_samples_cannot_validate(model, result):
     values = SECOND.values.copy()
     values.iloc[0] = FIRST.values.iloc[0]

@@ -16,7 +16,7 @@ def test_the_demo_finds_the_planted_panel_and_the_old_controls(demo_run):
     assert results["permutation_p"] == 0.01
     assert results["validation_auc"] > 0.9
     assert len(set(results["panel"]) & set(blood.ibd(demo=True).provenance.planted["CD"])) >= 3
-    assert results["confounders"] == ["age"]
+    assert results["confounders"][0] == "age"
     assert "Confounding" in results["findings"][0]
     assert PanelModel.load(run.folder / "model.json").training.simulated
 
