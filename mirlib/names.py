@@ -97,6 +97,10 @@ class MirBase:
     def current_name(self, accession: str) -> str | None:
         return self._current.get(accession)
 
+    def names_of(self, accession: str) -> list[str]:
+        """Every name that an accession has had, in lower case."""
+        return [name for name, meanings in self._meanings.items() if accession in meanings]
+
     def resolve(self, names: Iterable[object], release: str | int | None = None) -> pd.DataFrame:
         """Find each name's accession.
 
