@@ -7,12 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from mirlib.cohort import Cohort
 from mirlib.datasets.download import fetch, parsed, read_r
 from mirlib.datasets.mirbase import load_mirbase
 from mirlib.datasets.simulate import mirna_names
-from mirlib.errors import unknown_name
+from mirlib.errors import InputError, listed, unknown_name
 from mirlib.integrate.targets import match_targets
 from mirlib.io.gmt import read_gmt
+from mirlib.io.source import Source
+from mirlib.io.vocabulary import loose
 
 SOURCES = ("miRTarBase", "miRDB", "TargetScan")
 GENE_SETS = {
@@ -26,8 +29,30 @@ _TARGET_FILES = [
     "targets/20201006_Targetscan_Human_ConSites_Human.rds",
     "targets/20201006_Targetscan_Human_miRFamilies.rds",
 ]
+_TARGET_COLUMNS = {
+    "mirna": ("mirna", "microrna", "mirna id"),
+    "gene": ("gene", "target gene", "gene symbol", "target", "symbol"),
+    "source": ("source", "database"),
+}
 _HUMAN = 9606
 _N_SIMULATED_MIRNAS, _N_SIMULATED_GENES = 1000, 2000
+
+
+def read_targets(path: Path | str) -> pd.DataFrame:
+    """A user's targets, as `load_targets` gives them: a `.gmt` file with a set for each miRNA, or a table.
+
+    The table needs the columns `miRNA` and `gene` (or `Target Gene`, `Gene Symbol`), and may have `source`.
+    """
+    name = Path(path).name
+    if _is_gmt(name):
+        rows = [(mirna, gene, name) for mirna, genes in read_gmt(Path(path)).items() for gene in genes]
+        return pd.DataFrame(rows, columns=list(_TARGET_COLUMNS), dtype="str")
+    sheet = next(iter(Source.of(path).sheets().values()), pd.DataFrame())
+    found = {role: [key for key in sheet if loose(key) in spellings] for role, spellings in _TARGET_COLUMNS.items()}
+    if not (found["mirna"] and found["gene"]):
+        raise InputError(f"{name} needs the columns `miRNA` and `gene`. It has: {listed(sheet.columns)}.")
+    table = pd.DataFrame({role: sheet[keys[0]] if keys else name for role, keys in found.items()})
+    return table.fillna({"source": name}).dropna().drop_duplicates(ignore_index=True)
 
 
 def load_targets(demo: bool = False, sources: Sequence[str] = SOURCES) -> pd.DataFrame:
@@ -51,7 +76,7 @@ def target_sets(mirnas: Iterable[str], demo: bool = False, sources: Sequence[str
 
 def load_gene_sets(collection: str = "GO", demo: bool = False) -> dict[str, list[str]]:
     """`KEGG` pathways, `GO` biological processes or `Reactome` pathways, or the sets in a `.gmt` file."""
-    if collection.lower().endswith((".gmt", ".gmt.gz")):
+    if _is_gmt(collection):
         return read_gmt(Path(collection))
     if collection not in GENE_SETS:
         raise unknown_name("gene set collection", collection, [*GENE_SETS, "the path of a .gmt file"])
@@ -61,16 +86,26 @@ def load_gene_sets(collection: str = "GO", demo: bool = False) -> dict[str, list
     return {re.sub(r" Homo sapiens hsa\d+$", "", name): genes for name, genes in sets.items()}
 
 
-def gene_symbols(ids: Iterable[object]) -> pd.Series:
-    """The symbol of each Entrez or Ensembl gene id, or NaN. An id with several symbols takes the first."""
-    index = pd.Index([str(gene) for gene in ids])
-    known = parsed("gene-ids", ["genes/grch38.rda"], _parse_gene_ids)["symbol"]
-    return known.reindex(index.str.replace(r"^(ENSG\d+)\.\d+$", r"\1", regex=True)).set_axis(index)
+def with_symbols(genes: Cohort) -> Cohort:
+    """Gene symbols for a cohort that has Entrez or Ensembl ids. Ids with no symbol are left out."""
+    ids = genes.values.columns.str.replace(r"^(ENSG\d+)\.\d+$", r"\1", regex=True)
+    if ids.str.fullmatch(r"(ENSG)?\d+").mean() < 0.9:
+        return genes
+    symbols = parsed("gene-ids", ["genes/grch38.rda"], _parse_gene_ids)["symbol"].reindex(ids)
+    if symbols.isna().all():
+        raise InputError(f"The genes of {genes.provenance.name} ({listed(ids, 3)}) are not Entrez or Ensembl ids.")
+    return genes.with_values(
+        genes.values.loc[:, symbols.notna().to_numpy()].set_axis(symbols.dropna().tolist(), axis=1)
+    )
 
 
 def gene_names(count: int = _N_SIMULATED_GENES) -> list[str]:
     """Names for simulated genes."""
     return [f"SIM{number + 1}" for number in range(count)]
+
+
+def _is_gmt(name: str) -> bool:
+    return name.lower().endswith((".gmt", ".gmt.gz"))
 
 
 def _parse_gene_ids(path: Path) -> pd.DataFrame:

@@ -26,7 +26,7 @@ def _annotated(gene_sets: GeneSets, universe: Iterable[str] | None) -> pd.Index:
     return pd.Index(sorted(genes if universe is None else genes.intersection(universe)), dtype="str")
 
 
-def _upper_tail(overlap: np.ndarray, total: int, sizes: np.ndarray, drawn: int) -> np.ndarray:
+def hypergeometric_tail(overlap: np.ndarray, total: int, sizes: np.ndarray, drawn: int) -> np.ndarray:
     """P(X >= overlap) for each set. Sets of one size share a table, which is far quicker than scipy's `sf`."""
     distinct, row = np.unique(sizes, return_inverse=True)
     # A negative count indexes from the end, where the infinities give an impossible overlap no weight.
@@ -60,7 +60,7 @@ def gene_enrichment(
     )
     table = table[table["size"] >= min_size]
     table["expected"] = table["size"] * chosen.sum() / max(len(known), 1)
-    table["p"] = _upper_tail(table["overlap"].to_numpy(), len(known), table["size"].to_numpy(), chosen.sum())
+    table["p"] = hypergeometric_tail(table["overlap"].to_numpy(), len(known), table["size"].to_numpy(), chosen.sum())
     table["p_bonferroni"] = (table["p"] * len(table)).clip(upper=1)
     table["q"] = stats.false_discovery_control(table["p"]) if len(table) else table["p"]
     return table.sort_values("p", kind="stable")
@@ -94,7 +94,7 @@ def mirna_enrichment(
     for draw in range(n_random):
         hit = np.zeros(len(known), dtype=np.int32)
         hit[aimed[rng.choice(len(targets), len(chosen), replace=False)].indices] = 1
-        null[draw] = _upper_tail(members @ hit, len(known), sizes, hit.sum())
+        null[draw] = hypergeometric_tail(members @ hit, len(known), sizes, hit.sum())
     table["p_random"] = empirical_p(-table["p"].to_numpy(), -null)
     table["q_random"] = stats.false_discovery_control(table["p_random"]) if len(table) else table["p"]
     table["random_significant"] = (null < 0.05).mean(axis=0)
