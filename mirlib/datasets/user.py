@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -13,14 +14,13 @@ from mirlib.errors import InputError, listed
 from mirlib.io import gdc
 from mirlib.io import vocabulary as words
 from mirlib.io.numbers import matches
-from mirlib.io.samples import categories, find_column, id_column, join, typed
-from mirlib.io.scale import LAST_CYCLE, Guess, check_scale, guess_scale, without_undetected
+from mirlib.io.samples import id_column, join, with_roles
+from mirlib.io.scale import LAST_CYCLE, Guess, check_scale, guess_scale, with_expectation, without_undetected
 from mirlib.io.source import Source
-from mirlib.io.vocabulary import means
 from mirlib.io.wide import Matrix
 from mirlib.names import is_control
 
-Table = str | Path | pd.DataFrame
+Table: TypeAlias = str | Path | pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ def load_cohort(
     covariates: Sequence[object] = (),
     expected_scale: str | None = None,
     keep_controls: bool = False,
+    keep_unlabelled: bool = False,
 ) -> Cohort:
     """Read a cohort. `provenance.notes` says what was understood, and what was left out.
 
@@ -59,10 +60,20 @@ def load_cohort(
         Columns that describe the samples, and so are never read as features.
     expected_scale
         Settles a doubt if the values fit it, as a model's own scale does for new samples.
-    keep_controls
-        Keep spike-ins, blanks and reference RNAs such as U6 among the features.
+    keep_controls, keep_unlabelled
+        Keep spike-ins and reference RNAs such as U6, and samples whose label is empty.
     """
-    reading = read_cohort(matrix, samples, label, group, scale, covariates, expected_scale, keep_controls)
+    reading = read_cohort(
+        matrix,
+        samples,
+        label=label,
+        group=group,
+        scale=scale,
+        covariates=covariates,
+        expected_scale=expected_scale,
+        keep_controls=keep_controls,
+        keep_unlabelled=keep_unlabelled,
+    )
     if reading.doubt:
         raise InputError(f"{reading.cohort.provenance.name}: {reading.doubt.question()}")
     return reading.cohort
@@ -71,48 +82,53 @@ def load_cohort(
 def read_cohort(
     matrix: Table,
     samples: Table | pd.Series | None = None,
+    *,
     label: object = None,
     group: object = None,
     scale: str | None = None,
     covariates: Sequence[object] = (),
     expected_scale: str | None = None,
     keep_controls: bool = False,
+    keep_unlabelled: bool = False,
 ) -> Reading:
     """`load_cohort`, but a doubt about the scale is returned and not raised."""
-    source, sheet_source = _sources(matrix, samples)
+    source, sheet = _sources(matrix, samples)
     named = [str(name) for name in (label, group, *covariates) if name is not None]
-    found = _cart(source, sheet_source) if source.is_cart else _joined(source, sheet_source, named)
-    notes, checksums = found.notes, source.checksums() | (sheet_source.checksums() if sheet_source else {})
-    table = _with_roles(found.samples, label, group, notes)
-    if "label" in table and table["label"].isna().any():
+    found = _cart(source, sheet) if source.is_cart else _joined(source, sheet, named, samples is not None)
+    notes, checksums = found.notes, source.checksums() | (sheet.checksums() if sheet else {})
+    table = with_roles(found.samples, label, group, covariates, notes)
+    if "label" in table and table["label"].hasnans and not keep_unlabelled:
         notes.append(f"Left out for lack of a label: {listed(table.index[table['label'].isna()])}.")
         table = table[table["label"].notna()]
     values = found.values.loc[table.index]
     if not values.notna().to_numpy().any():
-        raise InputError(f"{source.name} has no measured value for any labelled sample.")
+        raise InputError(f"{source.name} has no sample with values" + " and a label" * ("label" in table) + ".")
 
-    has_mirnas = matches(values.columns.to_series(), words.MIRNA).mean() >= 0.2
-    controls = [name for name in values if has_mirnas and is_control(name)]
-    signs = r"(?i).*(\d{6}(_mir)?|unisp.*)|(mamm)?u6.*|rnu(6b|4[48]).*"
-    is_qpcr = found.is_qpcr or (has_mirnas and any(means(name, signs) for name in values if "MI" not in name))
-    guess = Guess((found.scale,), "the file says so") if found.scale else guess_scale(values, is_qpcr, not has_mirnas)
-    if scale is None and len(guess.scales) > 1 and expected_scale in guess.scales:
-        guess = Guess((check_scale(values, expected_scale, source.name),), "the values fit the expected scale")
-    chosen = guess.scales[0] if scale is None else check_scale(values, scale, source.name)
-    doubt = guess if scale is None and len(guess.scales) > 1 else None
+    has_mirnas = words.are_mirnas(values.columns)
+    if scale is None:
+        guess = _guess(found, has_mirnas, expected_scale)
+        origin = f"inferred because {guess.reason}"
+    else:
+        guess, origin = Guess((check_scale(values, scale, source.name),), ""), "as given"
+    doubt = guess if len(guess.scales) > 1 else None
     if not doubt:
-        notes.append(f"The scale is {chosen}, " + ("as given." if scale else f"inferred because {guess.reason}."))
-    if chosen == "ct" and not doubt:
+        notes.append(f"The scale is {guess.scales[0]}, {origin}.")
+    if guess.scales == ("ct",):
         values = without_undetected(values)
         notes.append(f"A lower Ct means more. Undetermined, blank and raw Ct of {LAST_CYCLE} or more are undetected.")
-    if controls and not keep_controls:
-        notes.append(f"Controls are not candidates, and are left out: {listed(dict.fromkeys(controls))}.")
-        values = values.drop(columns=controls)
-    values = _tidy_features(values, notes)
+    values = _tidy_features(values, has_mirnas and not keep_controls, notes)
     # The template's samples are named so, and a run on them must not pass for a finding.
     is_simulated = values.index.str.startswith("simulated").all()
     provenance = Provenance(source.name, "simulated" if is_simulated else "user", "", checksums, tuple(notes))
-    return Reading(Cohort(values, table, chosen, provenance), doubt)
+    return Reading(Cohort(values, table, guess.scales[0], provenance), doubt)
+
+
+def _guess(found: Matrix, has_mirnas: bool, expected: str | None) -> Guess:
+    if found.scale:
+        return Guess((found.scale,), "the file says so")
+    is_qpcr = found.is_qpcr or bool(has_mirnas and matches(found.values.columns.to_series(), words.PCR_ASSAY).any())
+    guess = guess_scale(found.values, is_qpcr, not has_mirnas)
+    return with_expectation(guess, found.values, expected, is_qpcr) if expected else guess
 
 
 def require_classes(cohort: Cohort, at_least: int = 3) -> None:
@@ -153,7 +169,7 @@ def _cart(source: Source, sheet_source: Source | None) -> Matrix:
     return found
 
 
-def _joined(source: Source, sheet_source: Source | None, named: list[str]) -> Matrix:
+def _joined(source: Source, sheet_source: Source | None, named: list[str], is_given: bool) -> Matrix:
     sheets = sheet_source.sheets() if sheet_source else {}
     ids = {cell for sheet in sheets.values() for column in sheet.columns[:3] for cell in sheet[column].dropna()}
     found, sheet_name = source.matrix(ids, named)
@@ -167,7 +183,7 @@ def _joined(source: Source, sheet_source: Source | None, named: list[str]) -> Ma
         sheets = (Source.of(source.path) if source.sheet else source).sheets()
     if sheet_source is None or len(sheets) > 1:
         sheets.pop(sheet_name, None)
-    _join_best(found, sheets, required=sheet_source is not None)
+    _join_best(found, sheets, required=is_given)
     prefix = pd.Series([re.sub(r"[\W_\d]*$", "", name) for name in index], index, dtype="str")
     if found.samples.columns.empty and 2 <= prefix.nunique() <= min(10, len(index) / 2):
         # Ids such as AD.1 and control.1 may carry the class. It is offered, and never assumed.
@@ -178,42 +194,17 @@ def _joined(source: Source, sheet_source: Source | None, named: list[str]) -> Ma
 def _join_best(found: Matrix, sheets: dict[str, pd.DataFrame], required: bool) -> None:
     ids = list(found.samples.index)
     shared = {name: len(id_column(ids, sheet)[1]) for name, sheet in sheets.items()}
-    if shared and (required or max(shared.values()) > 0):
+    if shared and (required or 2 * max(shared.values()) >= len(ids)):
         best = max(shared, key=shared.__getitem__)
         found.samples = join(found.samples, sheets[best], best, found.notes)
+    elif shared:
+        found.notes.append(f"Not used, for lack of the matrix's sample ids: {listed(shared)}.")
 
 
-def _with_roles(samples: pd.DataFrame, label: object, group: object, notes: list[str]) -> pd.DataFrame:
-    """The sample table with its `label` and `patient` columns, and with numbers as numbers."""
-    roles = {}
-    labels = [name for name in samples if means(name, words.LABEL_HEADER) and samples[name].notna().any()]
-    labels = [name for name in labels if name.casefold() == "label"] or labels
-    if label is not None or len(labels) == 1:
-        roles["label"] = find_column(samples, labels[0] if label is None else label)
-    people = [name for name in samples if means(name, words.PATIENT_HEADER) and name not in roles.values()]
-    # A yes/no column headed "patient" is no list of people.
-    people = [name for name in people if samples[name].nunique() > min(2, len(samples) // 3)]
-    if group is not None or people:
-        roles["patient"] = find_column(samples, people[0] if group is None else group)
-    if len(set(roles.values())) < len(roles):
-        raise InputError(f"`label` and `group` both name '{label}'. `group` is the column that names the person.")
-    notes += [f"The {role} is the column '{column}'." for role, column in roles.items()]
-    table = pd.DataFrame({role: categories(samples[column]) for role, column in roles.items()}, samples.index)
-    barcodes = samples.index.str.extract(r"(?i)^(TCGA\W\w\w\W\w{4})\W", expand=False)
-    if "patient" in table:
-        table["patient"] = table["patient"].fillna(samples.index.to_series())
-    elif barcodes.notna().all():
-        table["patient"] = barcodes
-        notes.append("The patient is the start of the TCGA barcode.")
-    others = {
-        f"{name} (unused)" if name in ("label", "patient") else name: typed(samples[name])
-        for name in samples
-        if name not in roles.values()
-    }
-    return pd.concat([table, pd.DataFrame(others, samples.index)], axis=1)
-
-
-def _tidy_features(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _tidy_features(values: pd.DataFrame, drop_controls: bool, notes: list[str]) -> pd.DataFrame:
+    if drop_controls and (controls := [name for name in values.columns.unique() if is_control(name)]):
+        notes.append(f"Controls are not candidates, and are left out: {listed(controls)}.")
+        values = values.drop(columns=controls)
     is_date = matches(values.columns.to_series(), words.DATE)
     if is_date.any():
         notes.append(

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import tarfile
 import zipfile
 import zlib
@@ -18,11 +19,14 @@ import charset_normalizer
 from mirlib.errors import InputError
 
 MAX_BYTES = 400_000_000
-MAX_ARCHIVE_BYTES = 8_000_000_000
+MAX_ARCHIVE_BYTES = 2_000_000_000
 MAX_CELLS = 40_000_000
 MAX_LINES = 1_100_000
+_CHUNK = 1 << 16
 
 _UNPACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+# A member's name, its stated size, and how to open it.
+_Entry = tuple[str, int, Callable[[], Any]]
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, RuntimeError)
 
 
@@ -54,11 +58,11 @@ def _unpacked(stream: IO[bytes]) -> IO[bytes]:
 
 def read_stream(stream: IO[bytes], name: str) -> bytes:
     """All the bytes, unpacked from gzip, bzip2 or xz. A bomb is unpacked only as far as the limit."""
-    unpacked, content = _unpacked(stream), io.BytesIO()
-    while chunk := unpacked.read(1 << 20):
-        content.write(chunk)
-        check_size(name, content.tell(), MAX_BYTES)
-    return content.getvalue()
+    unpacked, chunks = _unpacked(stream), []
+    while chunk := unpacked.read(_CHUNK):
+        chunks.append(chunk)
+        check_size(name, _CHUNK * (len(chunks) - 1) + len(chunk), MAX_BYTES)
+    return b"".join(chunks)
 
 
 def read_bytes(path: Path | str) -> bytes:
@@ -91,25 +95,31 @@ def is_archive(path: Path) -> bool:
 
 def members(path: Path, wanted: Callable[[str], object]) -> Iterator[tuple[str, bytes]]:
     """The name and content of each wanted file in a folder or an archive. Nothing is written to disk."""
-    total = 0
+    total, is_packed, archive = 0, not path.is_dir(), path.name
     with reading(path):
         for name, size, opened in _entries(path):
-            total += size
-            check_size(path.name, total, MAX_ARCHIVE_BYTES)
-            if not path.is_dir():
-                check_size(name, size, MAX_BYTES)
+            check_size(name, size, MAX_BYTES)
             if wanted(name) and not name.rpartition("/")[2].startswith("."):
                 with opened() as stream:
-                    yield name, read_stream(stream, name)
+                    content = read_stream(stream, name)
+                size = len(content)
+                yield name, content
+            total += size * is_packed
+            check_size(archive, total, MAX_ARCHIVE_BYTES)
 
 
-def _entries(path: Path) -> Iterator[tuple[str, int, Callable[[], Any]]]:
+def _folder_entries(folder: Path | os.DirEntry[str], depth: int) -> Iterator[_Entry]:
+    for entry in list(os.scandir(folder)):
+        if entry.is_file():
+            yield f"{folder.name}/{entry.name}", 0, partial(io.FileIO, entry.path)
+        elif depth and entry.is_dir():
+            yield from _folder_entries(entry, depth - 1)
+
+
+def _entries(path: Path) -> Iterator[_Entry]:
     if path.is_dir():
         # A cart's files lie one folder down, and the cart may sit in a folder beside its sample sheet.
-        for pattern in ("*", "*/*", "*/*/*"):
-            for file in sorted(path.glob(pattern)):
-                if file.is_file():
-                    yield f"{file.parent.name}/{file.name}", 0, partial(file.open, "rb")
+        yield from _folder_entries(path, 2)
     elif zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as packed:
             for info in packed.infolist():

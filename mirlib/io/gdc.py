@@ -5,10 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-from pyarrow import csv
 
 from mirlib.cohort import Cohort, Provenance
 from mirlib.errors import InputError, listed
@@ -28,15 +25,6 @@ _BARCODE_TYPES = {
     "11": "Solid Tissue Normal",
 }
 _DESCRIPTORS = {"Primary": "01", "Recurrence": "02", "New Primary": "05", "Metastatic": "06"}
-_OPTIONS = {
-    "read_options": csv.ReadOptions(use_threads=False),
-    "parse_options": csv.ParseOptions(delimiter="\t", quote_char=False),
-    "convert_options": csv.ConvertOptions(
-        include_columns=["miRNA_ID", "read_count"],
-        column_types={"miRNA_ID": pa.binary(), "read_count": pa.uint32()},
-        null_values=[],
-    ),
-}
 
 
 def is_quantification(name: str) -> bool:
@@ -48,7 +36,8 @@ def cart_files(path: Path, complete: bool = False) -> Iterator[tuple[str, bytes]
 
     With `complete`, the manifest must be there and so must every file that it lists.
     """
-    found, expected = {}, {}
+    found: dict[str, str] = {}
+    expected: dict[str, str] = {}
     for name, content in files.members(path, lambda name: is_quantification(name) or name.endswith(MANIFEST)):
         if name.endswith(MANIFEST):
             rows = (line.split("\t") for line in files.decode(content, name).splitlines())
@@ -74,29 +63,16 @@ def cart_files(path: Path, complete: bool = False) -> Iterator[tuple[str, bytes]
 
 def read_counts(path: Path) -> pd.DataFrame:
     """Read counts, a row for each file in the order of their ids. A miRNA that a file lacks is NaN."""
-    # Files of one miRBase release list the same names, so these are compared and not parsed again.
-    releases: list[tuple[pa.ChunkedArray, dict[str, np.ndarray]]] = []
-    for file_id, content in cart_files(path):
-        try:
-            names, counts = csv.read_csv(pa.BufferReader(content), **_OPTIONS).columns
-        except pa.ArrowException as error:
-            raise InputError(f"{file_id} in {path.name} is not a whole quantification file: {error}.") from error
-        rows = next((rows for known, rows in releases if known.equals(names)), None)
-        if rows is None:
-            releases.append((names, rows := {}))
-        rows[file_id] = counts.to_numpy().copy()
-    if not releases:
+    # Imported here, so that reading any other kind of file does not wait for numba.
+    from mirlib.io.quantification import count_table
+
+    counts = count_table(cart_files(path))
+    if counts.empty:
         raise InputError(
             f"{path.name} holds no *.mirnas.quantification.txt files. In the GDC portal, choose the data type "
             "'miRNA Expression Quantification'; isoform files are not read."
         )
-    tables = []
-    for names, rows in releases:
-        ids, columns = sorted(rows), pd.Index(names.cast(pa.string()).to_pylist())
-        if columns.has_duplicates or columns.empty:
-            raise InputError(f"{ids[0]} in {path.name} does not list each miRNA once.")
-        tables.append(pd.DataFrame(np.array([rows[key] for key in ids], dtype=float), ids, columns, copy=False))
-    return pd.concat(tables).sort_index()
+    return counts
 
 
 def read_sample_sheet(path: Path | str) -> pd.DataFrame:

@@ -105,10 +105,21 @@ def _sheets(content: bytes, name: str) -> Iterator[Grid]:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for sheet in workbook.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible:
-                rows = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=True)
+                rows = cells.to_python(skip_empty_area=False)
+                _unmerge(rows, cells.merged_cell_ranges)
                 yield _grid(enumerate(([*map(_cell, row)] for row in rows), 1), f"{name}#{sheet.name}")
     except CalamineError as error:
         raise InputError(f"{name} is not a readable workbook ({error}). Save it again as xlsx.") from error
+
+
+def _unmerge(rows: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    """A label merged over several samples belongs to each. A title, alone in its row, stays one cell."""
+    for (top, left), (bottom, right) in ranges:
+        value = rows[top][left] if top < len(rows) and left < len(rows[top]) else None
+        if isinstance(value, str) and len(rows[top]) - rows[top].count("") > 1:
+            for row in rows[top : bottom + 1]:
+                row[left : right + 1] = [value] * len(row[left : right + 1])
 
 
 def _check_workbook(content: bytes, name: str) -> None:
@@ -117,14 +128,19 @@ def _check_workbook(content: bytes, name: str) -> None:
         files.check_size(name, sum(part.file_size for part in workbook.infolist()), files.MAX_BYTES)
         if "xl/workbook.xml" not in workbook.namelist():
             raise InputError(f"{name} is not an xlsx or xls workbook. Save it as xlsx or CSV.")
-        cells = 0
+        cells = longest = references = 0
         for part in workbook.infolist():
-            width = height = 0
-            for cell in re.finditer(rb' r="([A-Z]{1,7})(\d{1,10})"[^>/]{0,200}>', workbook.read(part)):
+            xml, width, height = workbook.read(part), 0, 0
+            references += xml.count(b't="s"')
+            if part.filename.endswith("sharedStrings.xml"):
+                longest = max(map(len, xml.split(b"</si>")))
+            for cell in re.finditer(rb' r="([A-Z]{1,7})(\d{1,10})"[^>/]{0,200}>', xml):
                 # Base 36 orders column letters rightly; the true number is worked out once, below.
                 width, height = max(width, int(cell[1], 36)), max(height, int(cell[2]))
             letters = np.base_repr(width, 36)[::-1]
             cells += height * sum((ord(letter) - 64) * 26**place for place, letter in enumerate(letters))
+        # Each cell that refers to a shared text gets its own copy.
+        files.check_size(name, longest * references, files.MAX_ARCHIVE_BYTES)
         if cells > files.MAX_CELLS:
             raise files.too_large(name, files.MAX_CELLS, "cells, counted from A1 to the last one filled")
 

@@ -27,10 +27,10 @@ def read_matrix(grid: Grid, ids: Collection[str] = (), annotations: Collection[s
         next((column for pattern in patterns for column, name in enumerate(header) if means(name, pattern)), None)
         for patterns in ([words.SAMPLE_HEADER], [words.FEATURE_HEADER], [words.CT_HEADER, words.VALUE_HEADER])
     ]
-    if None in long:
+    if None in long or matches(grid.words, words.MIRNA)[grid.codes[0]].any():
         matrix = WideTable(grid, {*map(loose, ids)}, {*map(loose, annotations)}).read()
     else:
-        matrix = _long(grid, *long)
+        matrix = _long(grid, *(column for column in long if column is not None))
     matrix.is_qpcr |= bool(matches(grid.words, UNDETERMINED).any())
     return matrix
 
@@ -47,7 +47,7 @@ def _read_counts_only(grid: Grid) -> Grid:
     return grid
 
 
-def _long(grid: Grid, *columns: int | None) -> Matrix:
+def _long(grid: Grid, *columns: int) -> Matrix:
     sample, feature, value = columns
     header, body = grid.text(grid.codes[0]), grid.take(slice(1, None))
     body = body.take((body.codes[:, [sample, feature]] > 0).all(axis=1) & (body.codes != grid.codes[0]).any(axis=1))

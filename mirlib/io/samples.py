@@ -1,6 +1,7 @@
 """Sample sheets: their header, their join to a matrix by id, and their label and patient columns."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
@@ -133,19 +134,65 @@ def find_column(samples: pd.DataFrame, name: object) -> str:
 
 
 def categories(column: pd.Series) -> pd.Series:
-    """Text in which entries that differ only in case or spaces share their commonest spelling."""
+    """Text in which entries that differ only in case, spaces or a final period share their commonest spelling."""
     text = column.mask(matches(column.fillna(""), MISSING)).str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
     spellings: dict[str, str] = {}
-    for spelling in text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index:
-        spellings.setdefault(label_key(spelling), " ".join(spelling.split()))
-    return text.map(lambda cell: spellings[label_key(cell)], na_action="ignore").astype("str")
+    same = {}
+    for entry in text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index:
+        key = label_key(unicodedata.normalize("NFKC", entry).rstrip("."))
+        same[entry] = spellings.setdefault(key, " ".join(entry.split()))
+    return text.map(same).astype("str")
 
 
-def typed(column: pd.Series) -> pd.Series:
-    """Numbers where every entry is one, and else categories. Codes such as 007 stay text."""
-    cells = column.fillna("").reset_index(drop=True)
-    number, missing = is_number(cells), matches(cells, MISSING)
-    if not number.any() or not (number | missing).all() or matches(cells, r"0\d+").any():
+def typed(column: pd.Series, is_used: bool = False) -> pd.Series:
+    """Numbers where the entries are, and else categories. Codes such as 007 stay text.
+
+    A stray word among numbers is refused if the analysis uses the column.
+    """
+    cells = column.fillna("").str.normalize("NFKC").reset_index(drop=True)
+    number = is_number(cells)
+    text = ~number & ~matches(cells, MISSING)
+    is_measure = not text.any() or (is_used and number.sum() > text.sum() and cells[number].nunique() > 5)
+    if not number.any() or not is_measure or matches(cells, r"0\d+").any():
         return categories(column)
-    numbers = to_numbers(cells, np.arange(len(cells)), "", lambda row: f"{column.name} of {column.index[row]}")
+    try:
+        numbers = to_numbers(cells, np.arange(len(cells)), "", lambda row: f"{column.name} of {column.index[row]}")
+    except InputError:
+        if is_used:
+            raise
+        return categories(column)
     return pd.Series(numbers, column.index)
+
+
+def with_roles(
+    samples: pd.DataFrame, label: object, group: object, covariates: Sequence[object], notes: list[str]
+) -> pd.DataFrame:
+    """The sample table with its `label` and `patient` columns, and with numbers as numbers."""
+    roles = {}
+    labels = [name for name in samples if means(name, words.LABEL_HEADER) and samples[name].notna().any()]
+    labels = [name for name in labels if name.casefold() == "label"] or labels
+    if label is not None or len(labels) == 1:
+        roles["label"] = find_column(samples, labels[0] if label is None else label)
+    people = [name for name in samples if means(name, words.PATIENT_HEADER) and name not in roles.values()]
+    # A yes/no column headed "patient" is no list of people.
+    people = [name for name in people if samples[name].nunique() > min(2, len(samples) // 3)]
+    if group is not None or people:
+        roles["patient"] = find_column(samples, people[0] if group is None else group)
+    if len(set(roles.values())) < len(roles):
+        raise InputError(f"`label` and `group` both name '{label}'. `group` is the column that names the person.")
+    notes += [f"The {role} is the column '{column}'." for role, column in roles.items()]
+    table = pd.DataFrame({role: categories(samples[column]) for role, column in roles.items()}, samples.index)
+    barcodes = samples.index.str.extract(r"(?i)^(TCGA\W\w\w\W\w{4})\W", expand=False)
+    if "patient" in table:
+        table["patient"] = table["patient"].fillna(samples.index.to_series())
+    elif barcodes.notna().all():
+        table["patient"] = barcodes
+        notes.append("The patient is the start of the TCGA barcode.")
+    others = {
+        f"{name} (unused)" if name in ("label", "patient") else name: typed(
+            samples[name], loose(name) in map(loose, covariates)
+        )
+        for name in samples
+        if name not in roles.values()
+    }
+    return pd.concat([table, pd.DataFrame(others, samples.index)], axis=1)

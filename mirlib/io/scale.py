@@ -17,6 +17,7 @@ MEANINGS: dict[Scale, str] = {
     "log": "any other log2 value, where higher means more",
 }
 LAST_CYCLE = 40
+_SEQUENCING = ("counts", "rpm", "log_rpm")
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,11 @@ class Guess:
         return f"The scale is in doubt: {self.reason}. Pass `scale` as one of: {choices}."
 
 
-def _sums_to_a_million(linear: np.ndarray) -> bool:
+def _sums_to_a_million(linear: np.ndarray, least: float = 0.8e6) -> bool:
     """Filtering loses some reads, but a sample's share of a million does not vary as its depth would."""
-    low, high = np.percentile(np.nansum(linear, axis=1), [10, 90])
-    return bool(low >= 0.8e6 and high <= 1.02e6)
+    sums = np.nansum(linear, axis=1)
+    low, high = np.percentile(sums[sums > 0] if sums.any() else sums, [10, 90])
+    return bool(low >= least and high <= 1.02e6)
 
 
 def _is_raw_ct(found: np.ndarray) -> bool:
@@ -53,7 +55,7 @@ def guess_scale(values: pd.DataFrame, is_qpcr: bool = False, has_genes: bool = F
         if is_whole and not is_qpcr:
             return Guess(("ct", "counts"), f"{span}, all whole numbers")
         return Guess(("ct",), f"{span}, as PCR cycles do")
-    if low >= 0 and _sums_to_a_million(array) and (len(array) > 2 or not is_whole):
+    if low >= 0 and _sums_to_a_million(array, 0.99e6 if is_whole else 0.8e6) and (len(array) > 2 or not is_whole):
         return Guess(("rpm",), "each sample sums to about a million")
     if low >= 0 and is_whole:
         return Guess(("counts",), "the values are whole numbers, none negative")
@@ -73,6 +75,19 @@ def guess_scale(values: pd.DataFrame, is_qpcr: bool = False, has_genes: bool = F
         return Guess(("log",), f"{span}, as log2 abundances do")
     scales: tuple[Scale, ...] = ("log", "log_rpm", "ct") if low >= 0 else ("log", "ct")
     return Guess(scales, f"{span}, and logarithms and dCt point in opposite directions")
+
+
+def with_expectation(guess: Guess, values: pd.DataFrame, expected: str, is_qpcr: bool) -> Guess:
+    """Settle a doubt for the expected scale. Where sequencing is expected, part of a table of RPM is one too."""
+    low, high = values.min().min(), values.max().max()
+    if expected in _SEQUENCING and guess.scales[0] in ("intensity", "log") and low >= 0 and not is_qpcr:
+        # Arrays have a background, where a long list of sequenced miRNAs comes down to nothing.
+        if high > 100 and (low < 5 or values.shape[1] < 100):
+            return Guess(("rpm",), "the values fit part of a table of RPM, and sequencing is expected")
+        if 13 < high <= 20 and (low < 1 or values.shape[1] < 100):
+            return Guess(("log_rpm",), "the values fit part of a table of log2(RPM + 1), and sequencing is expected")
+    fitting = tuple(scale for scale in guess.scales if scale == expected)
+    return Guess(fitting, "the values fit the expected scale") if fitting and len(guess.scales) > 1 else guess
 
 
 def check_scale(values: pd.DataFrame, scale: object, name: str) -> Scale:

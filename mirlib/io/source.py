@@ -15,7 +15,7 @@ from mirlib.io.grid import Grid, read_grids, text_grid
 from mirlib.io.matrix import read_matrix
 from mirlib.io.numbers import matches
 from mirlib.io.samples import read_sheet
-from mirlib.io.vocabulary import FEATURE, MIRNA
+from mirlib.io.vocabulary import FEATURE, are_mirnas
 from mirlib.io.wide import Matrix, NoValuesError
 
 _TABLE = r"(?i)(?!(.*/)?(manifest|readme))(?!__macosx).*\.(txt|tsv|csv|gct|cct|xlsx?)(\.gz)?"
@@ -146,7 +146,7 @@ class Source:
         if self.series is None or self.series.values.empty:
             return None
         platform = self.series.about.get("sample_platform_id", [""])[0]
-        has_names = matches(self.series.values.columns.to_series(), MIRNA).mean() > 0.5
+        has_names = are_mirnas(self.series.values.columns)
         return platform if re.fullmatch(r"GPL\d+", platform) and not has_names else None
 
     def checksums(self) -> dict[str, str]:

@@ -12,7 +12,7 @@ from mirlib.cohort import Scale
 from mirlib.errors import InputError, listed
 from mirlib.io import vocabulary as words
 from mirlib.io.grid import ABSENT, Grid
-from mirlib.io.numbers import is_missing, is_number, matches, to_numbers
+from mirlib.io.numbers import MISSING, is_missing, is_number, matches, to_numbers
 from mirlib.io.samples import text_table
 from mirlib.io.vocabulary import loose, means
 from mirlib.names import is_control
@@ -54,7 +54,9 @@ class WideTable:
         top, left = self.grid.text(self.grid.codes[0]), self.grid.text(self.grid.codes[:, 0])
         # Numbers such as Entrez ids may equal sample ids by chance, so the shares are compared.
         in_top, in_left = (
-            np.mean([loose(cell) in self.known_ids or means(cell, words.PUBLIC_SAMPLE) for cell in cells[1:99]] or [0])
+            np.mean(
+                [loose(cell) in self.known_ids or means(cell, words.PUBLIC_SAMPLE) for cell in cells[1:99]] or [False]
+            )
             for cells in (top, left)
         )
         if max(in_top, in_left) > 0.5 and in_top != in_left:
@@ -91,16 +93,25 @@ class WideTable:
         index = pd.Index(ids[columns], name="sample", dtype="str")
         numbers = self._numbers(rows, np.flatnonzero(columns), names, ids)
         values = pd.DataFrame(numbers.T, index, pd.Index(names[rows], dtype="str"), copy=False)
-        about = [row for row in np.flatnonzero(is_about) if row != id_row and not means(names[row], words.SUMMARY)]
-        about = [row for row in about if (self.codes[row] != self.codes[id_row or 0])[columns].any() or id_row is None]
-        about = [
-            row for row in about if (self.codes[row, columns] > 0).any() and not self._is_counter(row, names, columns)
+        return Matrix(values, self._facts(is_about, id_row, names, columns).set_axis(index), self.notes)
+
+    def _facts(self, is_about: np.ndarray, id_row: int | None, names: np.ndarray, columns: np.ndarray) -> pd.DataFrame:
+        """The rows that describe the samples, without units, totals, row numbers and repeats of the header."""
+        is_void = matches(self.grid.words, f"{MISSING}|{words.VALUE_HEADER}")
+        rows = [
+            row
+            for row in map(int, np.flatnonzero(is_about))
+            if (id_row is None or (self.codes[row] != self.codes[id_row])[columns].any())
+            and not is_void[self.codes[row, columns]].all()
+            and not (means(names[row], words.SUMMARY) or self._is_counter(row, names, columns))
         ]
         # A second header line holds the labels, whatever stands in its first cell.
-        titles = ["label" if means(names[row], f"|{words.FEATURE_HEADER}") else names[row] for row in about]
+        corner = "" if self.turned else f"|{words.FEATURE_HEADER}"
+        titles = [
+            "label" if means(name, corner) and loose(name) not in self.annotations else name for name in names[rows]
+        ]
         self._note("Read as facts about the samples", titles)
-        samples = text_table(self.grid.text(self.codes[about][:, columns].T), titles, index)
-        return Matrix(values, samples, self.notes)
+        return text_table(self.grid.text(self.codes[rows][:, columns].T), titles)
 
     def _note(self, what: str, names: list[str]) -> None:
         if names := [name[:60] for name in dict.fromkeys(names) if name]:
@@ -113,25 +124,33 @@ class WideTable:
             best = np.flatnonzero(counts >= 0.9 * counts.max())
             return int(max(best, key=lambda column: len(np.unique(self.codes[:, column]))))
         self.named[:] = False
-        is_row_number = self.codes.shape[1] > 2 and not self.text[1:, 0].any() and self.text[1:, 1].mean() > 0.5
-        return int(is_row_number and self.codes[0, 0] <= 0) if len(self.codes) > 1 else 0
+        corner, text = self.grid.text(self.codes[0, :1])[0], self.text[1:].sum(axis=0)
+        if len(text) > 2 and not text[0] and 2 * text[1] > len(self.codes) and means(corner, words.ROW_NUMBER):
+            return 1
+        is_unnamed = not self.turned and not text[0] and self.number[1:, 0].any()
+        if is_unnamed and not means(corner, f"{words.ABOUT_FEATURE}|{words.SAMPLE_HEADER}|name"):
+            raise NoValuesError(
+                f"{self.grid.name} has no feature names: its first column, '{corner}', holds numbers. "
+                "Add the names, or head that column 'gene' if the numbers are ids."
+            )
+        return 0
 
     def _annotation_rows(self, names: np.ndarray, is_feature: np.ndarray, columns: np.ndarray) -> np.ndarray:
         series = pd.Series(names, dtype="str")
         is_about = self.text[:, columns].sum(axis=1) > self.number[:, columns].sum(axis=1)
-        is_about |= matches(series, words.CLINICAL) | series.map(loose).isin(self.annotations).to_numpy(bool)
+        is_about |= matches(series, words.CLINICAL)
         is_about[0] = True
-        if matches(series, words.MIRNA).mean() >= 0.2:
+        if words.are_mirnas(names):
             # Other numbers before or after the miRNAs (age, CRP, a 0/1 outcome) describe the samples.
             is_rna = matches(series, words.SMALL_RNA) & ~matches(series, words.FEATURE_HEADER)
             is_rna |= series.map(is_control).to_numpy(bool)
             is_inside = np.maximum.accumulate(is_rna) & np.maximum.accumulate(is_rna[::-1])[::-1]
             is_about |= ~is_inside & ((names != "") | (np.arange(len(names)) < is_rna.argmax()))
-        return is_about & ~is_feature
+        return is_about & ~is_feature | series.map(loose).isin(self.annotations).to_numpy(bool)
 
     def _is_counter(self, row: int, names: np.ndarray, columns: np.ndarray) -> bool:
         """Whether these are the row numbers that pandas and R write."""
-        return self.turned and row == 0 and not names[row] and bool(self.number[row, columns].all())
+        return self.turned and means(names[row], words.ROW_NUMBER) and bool(self.number[row, columns].all())
 
     def _id_row(self, names: np.ndarray, is_about: np.ndarray, columns: np.ndarray) -> int | None:
         def merit(row: int) -> tuple[float, ...]:
@@ -142,8 +161,10 @@ class WideTable:
             named = means(names[row], words.SAMPLE_HEADER)
             return is_known and not is_counter, named, distinct > 0.8, not is_counter, row == 0, distinct
 
+        headings = f"{words.SAMPLE_HEADER}|id" + ("" if self.turned else f"|{words.FEATURE_HEADER}")
+
         def may_be_ids(row: int) -> bool:
-            is_text = row == 0 or self.text[row, columns].any() or means(names[row], f"{words.SAMPLE_HEADER}|id")
+            is_text = row == 0 or self.text[row, columns].any() or means(names[row], headings)
             is_label = loose(names[row]) in self.annotations or means(names[row], words.LABEL_HEADER)
             return is_text and not is_label
 
@@ -165,7 +186,7 @@ class WideTable:
         if len(nameless := np.flatnonzero(has_values & (ids == ""))):
             place = self._line(np.flatnonzero(is_value & self.number[:, nameless[0]])[0], nameless[0])
             raise InputError(f"{place} has a value with no sample id. Add the id, or remove the extra cell.")
-        return has_values & ~matches(pd.Series(ids, dtype="str"), words.ABOUT_FEATURE)
+        return has_values & ~matches(pd.Series(ids, dtype="str"), words.SUMMARY if self.turned else words.ABOUT_FEATURE)
 
     def _line(self, row: int, column: int) -> str:
         return f"{self.grid.name}, line {self.grid.lines[column if self.turned else row]}"

@@ -8,18 +8,17 @@ from mirlib.datasets import geo
 from mirlib.datasets.mirbase import load_mirbase
 from mirlib.datasets.user import Table, read_cohort
 from mirlib.errors import listed
-from mirlib.io.numbers import matches
 from mirlib.io.samples import typed
 from mirlib.io.scale import MEANINGS
 from mirlib.io.source import Source
-from mirlib.io.vocabulary import MIRNA
+from mirlib.io.vocabulary import are_mirnas
 from mirlib.io.wide import NoValuesError
 
 
 def describe_file(source: Table, samples: Table | None = None, scale: str | None = None, label: object = None) -> str:
     """Orientation, shape, scale, missing share, the sample columns with their counts, and how names resolve."""
     try:
-        reading = read_cohort(source, samples, label, scale=scale)
+        reading = read_cohort(source, samples, label=label, scale=scale, keep_unlabelled=True)
     except NoValuesError as error:
         if samples is not None or geo.is_accession(source) or not (sheets := Source.of(source).sheets()):
             raise
@@ -68,7 +67,7 @@ def _columns(columns: dict[str, pd.Series]) -> list[str]:
 
 
 def _names(features: pd.Index) -> list[str]:
-    if matches(features.to_series(), MIRNA).mean() < 0.2:
+    if not are_mirnas(features):
         return ["Names: these are not miRNA names, so miRBase was not consulted."]
     mirbase = load_mirbase(required=False)
     if not mirbase.has_history:

@@ -1,0 +1,70 @@
+"""Read an unpacked GDC cart into one table of counts. Ours also checks each file's MD5."""
+
+import hashlib
+import tarfile
+import tempfile
+import uuid
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mirlib.datasets.gdc_api import tcga_cart
+from mirlib.io.gdc import MANIFEST, read_counts
+from tests.benchmarks.harness import REAL, Contest, Peer
+
+N_FILES, N_MIRNAS, PEER_EVERY = 10_997, 1_881, 5
+_folders = []
+
+
+def _scratch():
+    """A folder that is removed when the process ends."""
+    _folders.append(tempfile.TemporaryDirectory())
+    return Path(_folders[-1].name)
+
+
+def _simulated_cart(n_files):
+    """Hard links to 100 distinct files, so that a large cart needs little disk."""
+    cart, store, rng = _scratch(), _scratch(), np.random.default_rng(0)
+    abundance, md5s = rng.lognormal(-1, 3.5, N_MIRNAS), []
+    for number in range(100):
+        counts = rng.poisson(abundance)
+        table = {"miRNA_ID": [f"hsa-mir-{row}" for row in range(N_MIRNAS)], "read_count": counts}
+        table |= {"reads_per_million_miRNA_mapped": 1e6 * counts / counts.sum(), "cross-mapped": "N"}
+        pd.DataFrame(table).to_csv(store / str(number), sep="\t", index=False, float_format="%.6f")
+        md5s.append(hashlib.md5((store / str(number)).read_bytes()).hexdigest())
+    manifest = ["id\tfilename\tmd5"]
+    for number in range(n_files):
+        file_id = str(uuid.UUID(int=number))
+        (cart / file_id).mkdir()
+        (cart / file_id / "mirnas.quantification.txt").hardlink_to(store / str(number % 100))
+        manifest.append(f"{file_id}\t{file_id}/mirnas.quantification.txt\t{md5s[number % 100]}")
+    (cart / MANIFEST).write_text("\n".join(manifest))
+    return cart
+
+
+def contest():
+    if REAL:
+        cart = _scratch()
+        with tarfile.open(tcga_cart()[0]) as archive:
+            archive.extractall(cart, filter="data")
+    else:
+        cart = _simulated_cart(N_FILES)
+    paths = sorted(cart.glob("*/*.quantification.txt"))
+    part = paths[::PEER_EVERY]
+
+    def with_pandas():
+        columns = ["miRNA_ID", "read_count"]
+        tables = {path.parent.name: pd.read_csv(path, sep="\t", usecols=columns, index_col=0) for path in part}
+        return pd.concat({name: table["read_count"] for name, table in tables.items()}, axis=1).T
+
+    def agrees(ours, theirs):
+        return ours.columns.equals(theirs.columns) and np.array_equal(ours.loc[theirs.index], theirs)
+
+    peer = Peer("pandas.read_csv for each, then a join", with_pandas, len(part) / len(paths), agrees)
+    return Contest(f"{len(paths):,} files", lambda: read_counts(cart), [peer])
+
+
+def workload(scale):
+    cart = _simulated_cart(N_FILES * scale)
+    return lambda: read_counts(cart)
