@@ -11,6 +11,7 @@ import requests
 from mirlib.datasets.download import OFFLINE_ADVICE, TIMEOUT, cache_folder, mirror_folder
 from mirlib.errors import DownloadError, InputError, listed
 from mirlib.io import files
+from mirlib.io.geo import NO_PROBES
 from mirlib.io.source import Source
 from mirlib.parallel import byte_progress
 from mirlib.store import replacing
@@ -134,7 +135,7 @@ def _file(series: str, name: str, url: str) -> Path:
         raise _AbsentError(
             f"{series}/{name} is missing in MIRLIB_MIRROR ({mirror}). Its address is {url}. "
             + (f"The mirror holds {held}, which you can pass instead. " if held else "")
-            + f"Unset MIRLIB_MIRROR to download it, or add it with `mirlib fetch {series} --into`."
+            + "Save it there, or unset MIRLIB_MIRROR to download it."
         )
     content = _get(url, name)
     with replacing(_folder(series) / name) as scratch:
@@ -144,7 +145,8 @@ def _file(series: str, name: str, url: str) -> Path:
             unpacked = files.read_bytes(scratch)
         except InputError as error:
             raise DownloadError(f"{url} cannot be used: {str(error).replace(str(scratch), name)}") from error
-        if unpacked.lstrip()[:1] in (b"<", b"") or (name.endswith(".soft") and b"!platform_table_end" not in unpacked):
+        is_whole = not name.endswith(".soft") or b"!platform_table_end" in unpacked or NO_PROBES.encode() in unpacked
+        if unpacked.lstrip()[:1] in (b"<", b"") or not is_whole:
             raise DownloadError(f"{url} sent an error page or an incomplete table. Try again later.")
     return _folder(series) / name
 

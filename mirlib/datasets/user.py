@@ -10,6 +10,7 @@ import pandas as pd
 
 from mirlib.cohort import Cohort, Provenance
 from mirlib.datasets import geo
+from mirlib.datasets.download import sha256
 from mirlib.errors import InputError, listed
 from mirlib.io import gdc
 from mirlib.io import vocabulary as words
@@ -95,7 +96,10 @@ def read_cohort(
     source, sheet = _sources(matrix, samples)
     named = [str(name) for name in (label, group, *covariates) if name is not None]
     found = _cart(source, sheet) if source.is_cart else _joined(source, sheet, named, samples is not None)
-    notes, checksums = found.notes, source.checksums() | (sheet.checksums() if sheet else {})
+    notes, checksums = (
+        found.notes,
+        {path.name: sha256(path) for path in source.paths() + (sheet.paths() if sheet else [])},
+    )
     table = with_roles(found.samples, label, group, covariates, notes)
     if "label" in table and table["label"].hasnans and not keep_unlabelled:
         notes.append(f"Left out for lack of a label: {listed(table.index[table['label'].isna()])}.")
@@ -206,6 +210,9 @@ def _tidy_features(values: pd.DataFrame, drop_controls: bool, notes: list[str]) 
         notes.append(f"Controls are not candidates, and are left out: {listed(controls)}.")
         values = values.drop(columns=controls)
     is_date = matches(values.columns.to_series(), words.DATE)
+    # A date saved as a number is a count of days, which stands out among gene symbols.
+    is_serial = matches(values.columns.to_series(), r"[34]\d{4}")
+    is_date = is_date | is_serial & (values.columns.str.isdigit().mean() < 0.01)
     if is_date.any():
         notes.append(
             f"A spreadsheet turned these names into dates, so they are left out: {listed(values.columns[is_date])}. "

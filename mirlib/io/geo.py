@@ -12,6 +12,8 @@ from mirlib.io.files import read_text
 from mirlib.io.grid import Grid, text_grid
 from mirlib.io.numbers import to_numbers
 
+# A sequencer is a platform with no table.
+NO_PROBES = "!Platform_data_row_count = 0"
 _FIELDS = {"title": "title", "source_name_ch1": "source", "description": "description"}
 _NAME_COLUMNS = ["mirna_id", "mirna_id_list", "mirna", "gene symbol", "gene_symbol", "symbol", "ilmn_gene", "orf"]
 
@@ -98,7 +100,10 @@ def _values(table: Grid) -> pd.DataFrame:
 
 def read_platform(path: Path | str) -> pd.Series:
     """Each probe's miRNA name or gene symbol, from a platform's SOFT or annot file. Empty if it has none."""
-    table = _split(read_text(path), Path(path).name, "platform")[1]
+    text = read_text(path)
+    if NO_PROBES in text:
+        return pd.Series(dtype="str")
+    table = _split(text, Path(path).name, "platform")[1]
     columns = [column.casefold() for column in table.text(table.codes[:1].ravel())]
     column = next((columns.index(name) for name in [*_NAME_COLUMNS, "gene_assignment"] if name in columns), 0)
     if not column:

@@ -20,6 +20,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from mirlib.errors import InputError
 from mirlib.io import files
+from mirlib.io.numbers import is_number, matches
 
 _PADDING = " \t\r\n\x1a\xa0\u2009\u200b\u202f\u3000\ufeff"
 _OTHER_FORMATS = (b"RDX", b"X\n\0\0", b"%PDF", b"\x89HDF", b"\x89PNG", b"PAR1")
@@ -30,17 +31,25 @@ ABSENT = -1
 class Grid:
     """A rectangle of cells, each a code into the distinct `words`, so that a word is judged only once.
 
-    Code 0 is an empty cell, and `ABSENT` one that a short line lacks. `lines` are the rows' line numbers.
+    Code 0 is an empty cell, and `ABSENT` one that a short line lacks. `lines` are the rows' line numbers, and
+    `numeric` says which words are numbers.
     """
 
     name: str
     words: pd.Series
     codes: np.ndarray
     lines: np.ndarray
+    numeric: np.ndarray
     delimiter: str = ""
 
     def take(self, rows: Any = slice(None), columns: Any = slice(None)) -> Grid:
         return replace(self, codes=self.codes[rows][:, columns], lines=self.lines[rows])
+
+    def like(self, pattern: str) -> np.ndarray:
+        """Which words match. Numbers never do, and are most of a large table, so they are not tried."""
+        found = np.zeros(len(self.words), dtype=bool)
+        found[~self.numeric] = matches(self.words[~self.numeric], pattern)
+        return found
 
     def text(self, codes: np.ndarray) -> np.ndarray:
         """The words of these codes, without the `="007"` or `'007` that keeps them text in a spreadsheet."""
@@ -163,17 +172,21 @@ def _grid(rows: Iterable[tuple[int, list[str]]], name: str, delimiter: str = "")
         if width * len(lines) > files.MAX_CELLS:
             raise files.too_large(name, files.MAX_CELLS, "cells")
         if len(cells) > 500_000:
-            chunks.append(pa.array(cells, pa.string()))
+            chunks.append(_trimmed(cells))
             cells = []
-    flat = pa.concat_arrays([*chunks, pa.array(cells, pa.string())])
-    encoded = pc.utf8_trim(flat, _PADDING).dictionary_encode()
+    encoded = pa.concat_arrays([*chunks, _trimmed(cells)]).dictionary_encode()
+    del chunks
     codes = np.full((len(lines), width), ABSENT, dtype=np.int32)
     codes[np.arange(width) < np.array(lengths)[:, None]] = encoded.indices.to_numpy()[1:]
     if delimiter:
         _shift_short_header(codes, lengths)
     words = pd.Series(pa.concat_arrays([encoded.dictionary, pa.array([""])]), dtype="str")
-    grid = Grid(name, words, codes, np.array(lines, dtype=int), delimiter)
+    grid = Grid(name, words, codes, np.array(lines, dtype=int), is_number(words), delimiter)
     return grid.take((codes > 0).any(axis=1), (codes > 0).any(axis=0))
+
+
+def _trimmed(cells: list[str]) -> pa.Array:
+    return pc.utf8_trim(pa.array(cells, pa.string()), _PADDING)
 
 
 def _shift_short_header(codes: np.ndarray, lengths: list[int]) -> None:

@@ -27,11 +27,11 @@ def read_matrix(grid: Grid, ids: Collection[str] = (), annotations: Collection[s
         next((column for pattern in patterns for column, name in enumerate(header) if means(name, pattern)), None)
         for patterns in ([words.SAMPLE_HEADER], [words.FEATURE_HEADER], [words.CT_HEADER, words.VALUE_HEADER])
     ]
-    if None in long or matches(grid.words, words.MIRNA)[grid.codes[0]].any():
+    if None in long or grid.like(words.MIRNA)[grid.codes[0]].any():
         matrix = WideTable(grid, {*map(loose, ids)}, {*map(loose, annotations)}).read()
     else:
         matrix = _long(grid, *(column for column in long if column is not None))
-    matrix.is_qpcr |= bool(matches(grid.words, UNDETERMINED).any())
+    matrix.is_qpcr |= bool(grid.like(UNDETERMINED).any())
     return matrix
 
 

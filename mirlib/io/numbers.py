@@ -10,6 +10,7 @@ from mirlib.errors import InputError
 MISSING = r"(?i)|n\.?a\.?|#?n/a|#nv|<na>|nan|null|missing|\.|[-\x{2013}\x{2014}]+|\?|#(div/0|value|num|ref)!"
 UNDETERMINED = r"(?i)undet(ermined|\.)?|no ?(ct|cq|amp)|>=? ?[345]\d([.,]0+)?"
 _UNDETECTED = r"(?i)undetected|undetectable|not detected|n\.?d\.?|(<|below) ?(lod|loq|dl)|-inf(inity)?|none"
+NO_VALUE = f"{MISSING}|{UNDETERMINED}|{_UNDETECTED}"
 _GAP = r"[ '\x{a0}\x{2009}\x{202f}\x{2019}]"
 _POINT, _COMMA = (
     rf"[-+\x{{2212}}]?((\d+|[1-9]\d{{0,2}}(({group}|{_GAP})\d{{3}})+)({mark}\d*)?|{mark}\d+)([eE][-+]?\d+)?"
@@ -19,16 +20,11 @@ _POINT, _COMMA = (
 
 def matches(words: pd.Series, pattern: str) -> np.ndarray:
     """Which words the pattern matches whole."""
-    return words.str.fullmatch(f"(?:{pattern})").to_numpy(bool)
+    return words.str.fullmatch(f"(?:{pattern})").to_numpy(bool, copy=True)
 
 
 def is_number(words: pd.Series) -> np.ndarray:
     return matches(words, f"{_POINT}|{_COMMA}")
-
-
-def is_missing(words: pd.Series) -> np.ndarray:
-    """Which words stand for a value that was not measured or not detected."""
-    return matches(words, f"{MISSING}|{UNDETERMINED}|{_UNDETECTED}")
 
 
 def to_numbers(words: pd.Series, codes: np.ndarray, delimiter: str, place: Callable[..., str]) -> np.ndarray:
@@ -43,8 +39,20 @@ def to_numbers(words: pd.Series, codes: np.ndarray, delimiter: str, place: Calla
 
     used = np.zeros(len(words), dtype=bool)
     used[codes] = True
+    # Most distinct numbers of a large table have a point that is plainly decimal, and need no more thought.
+    is_plain = used & matches(words, r"-?\d{1,99}\.(\d{1,2}|\d{4,})")
+    if is_plain.sum() > 1:
+        numbers = np.full(len(words), np.nan)
+        numbers[is_plain] = words[is_plain].astype("float64[pyarrow]").to_numpy(float)
+        # One of them stands in for all below, as evidence of the decimal mark.
+        others = np.append(is_plain.argmax(), np.flatnonzero(used & ~is_plain))
+        recoded = np.zeros(len(words), dtype=np.int32)
+        recoded[others] = np.arange(len(others))
+        return np.where(
+            is_plain[codes], numbers[codes], to_numbers(words.iloc[others], recoded[codes], delimiter, place)
+        )
     point, comma = used & matches(words, _POINT), used & matches(words, _COMMA)
-    if (text := used & ~point & ~comma & ~is_missing(words)).any():
+    if (text := used & ~point & ~comma & ~matches(words, NO_VALUE)).any():
         raise refuse(text, "is not a number. Correct it, or leave the cell empty if nothing was measured.")
     has_point, has_comma = (words.str.contains(mark, regex=False).to_numpy(bool) for mark in ".,")
     either = point & comma & (has_point | has_comma)

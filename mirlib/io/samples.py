@@ -26,10 +26,10 @@ _SPELLINGS: list[Callable[[str], str]] = [
 
 def from_header(grid: Grid) -> Grid:
     """The grid without the titles above its header, and without comment lines."""
-    filled, has_number = grid.codes > 0, is_number(grid.words)[grid.codes].any(axis=1)
+    filled, has_number = grid.codes > 0, grid.numeric[grid.codes].any(axis=1)
     shared = filled.sum(axis=0) >= min(2, len(filled))
     width, counts = shared.sum(), filled[:, shared].sum(axis=1)
-    is_comment = matches(grid.words, r"(?s)#(\D.*)?|sep=.?")[grid.codes[:, 0]] & (counts != width)
+    is_comment = grid.like(r"(?s)#(\D.*)?|sep=.?")[grid.codes[:, 0]] & (counts != width)
     # The corner cell may be empty.
     counts += ~filled[:, shared.argmax()]
     rows = np.flatnonzero(~is_comment)
@@ -116,7 +116,11 @@ def join(samples: pd.DataFrame, sheet: pd.DataFrame, name: str, notes: list[str]
         notes.append(f"Ids matched in another spelling: {listed(respelt, 3)}.")
     if len(unused):
         notes.append(f"In {name} but not in the matrix: {listed(unused)}.")
-    rows = sheet.set_index(column).loc[[pairs[sample] for sample in ids]].set_axis(samples.index)
+    rows = (
+        sheet.set_index(column, drop=not means(column, words.PATIENT_HEADER))
+        .loc[[pairs[sample] for sample in ids]]
+        .set_axis(samples.index)
+    )
     rows = rows.drop(columns="", errors="ignore")
     return pd.concat([rows, samples.drop(columns=rows.columns, errors="ignore")], axis=1)
 
@@ -189,7 +193,7 @@ def with_roles(
         table["patient"] = barcodes
         notes.append("The patient is the start of the TCGA barcode.")
     others = {
-        f"{name} (unused)" if name in ("label", "patient") else name: typed(
+        f"{name} (unused)" if name in ("label", "patient", "sample") else name: typed(
             samples[name], loose(name) in map(loose, covariates)
         )
         for name in samples

@@ -17,6 +17,8 @@ MEANINGS: dict[Scale, str] = {
     "log": "any other log2 value, where higher means more",
 }
 LAST_CYCLE = 40
+# What some instruments write for a well that never rose.
+_NO_SIGNAL = (0, -1, 999, -999)
 _SEQUENCING = ("counts", "rpm", "log_rpm")
 
 
@@ -40,8 +42,7 @@ def _sums_to_a_million(linear: np.ndarray, least: float = 0.8e6) -> bool:
 
 
 def _is_raw_ct(found: np.ndarray) -> bool:
-    # Some instruments write 0 or 999 for a well that never rose.
-    cycles = found[(found != 0) & (found != 999) & (found != -1)]
+    cycles = found[~np.isin(found, _NO_SIGNAL)]
     return bool(len(cycles) and cycles.min() > 0 and cycles.max() <= 50 and np.median(cycles) >= 19)
 
 
@@ -96,14 +97,16 @@ def check_scale(values: pd.DataFrame, scale: object, name: str) -> Scale:
     if chosen is None:
         raise unknown_name("scale", scale, SCALES)
     array = values.to_numpy()
-    found = array[~np.isnan(array) & (array != 999)]
+    found = array[~np.isnan(array)]
+    if chosen == "ct" and _is_raw_ct(found):
+        return chosen
     low, high = found.min(initial=np.inf), found.max(initial=0)
     is_logged = high < 25 and values.shape[1] >= 50 and (found != found.round()).any()
     if chosen in ("counts", "rpm", "log_rpm") and low < 0:
         problem = "cannot be negative"
     elif chosen in ("counts", "rpm") and is_logged:
         problem = "would be far larger; these look like logarithms"
-    elif chosen in ("log", "log_rpm", "ct") and high > 100:
+    elif chosen in ("log", "log_rpm", "ct") and max(high, -low) > 100:
         problem = "would be far smaller; these look linear"
     else:
         return chosen
@@ -114,6 +117,6 @@ def check_scale(values: pd.DataFrame, scale: object, name: str) -> Scale:
 
 
 def without_undetected(ct: pd.DataFrame) -> pd.DataFrame:
-    """Raw Ct with NaN for cycle 40 or later and for the codes 0 and -1. dCt is left as it is."""
+    """Raw Ct with NaN for cycle 40 or later and for the instruments' codes. dCt is left as it is."""
     array = ct.to_numpy()
     return ct.where((ct > 0) & (ct < LAST_CYCLE)) if _is_raw_ct(array[~np.isnan(array)]) else ct

@@ -1,6 +1,5 @@
 """Open whatever the user points at: a table, workbook, archive, cart, series matrix or DataFrame."""
 
-import hashlib
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -13,7 +12,6 @@ from mirlib.errors import InputError, listed, unknown_name
 from mirlib.io import files, gdc, geo
 from mirlib.io.grid import Grid, read_grids, text_grid
 from mirlib.io.matrix import read_matrix
-from mirlib.io.numbers import matches
 from mirlib.io.samples import read_sheet
 from mirlib.io.vocabulary import FEATURE, are_mirnas
 from mirlib.io.wide import Matrix, NoValuesError
@@ -74,7 +72,12 @@ class Source:
         if self.frame is not None:
             if self.frame.size > files.MAX_CELLS:
                 raise files.too_large(self.name, files.MAX_CELLS, "cells")
-            return [text_grid(self.frame.to_csv(), self.name, ",")]
+            # The library keeps samples in rows, so that is the reading where nothing speaks against it.
+            is_plain = not any(self.frame.index.names) and len(self.frame) < 3 * self.frame.shape[1] + 2
+            is_plain &= self.frame.index.nlevels == self.frame.columns.nlevels == 1 and not isinstance(
+                self.frame.index, pd.RangeIndex
+            )
+            return [text_grid(self.frame.to_csv(index_label="sample" if is_plain else None), self.name, ",")]
         name, content = next(iter((self._tables or {}).items()), (self.name, b""))
         content = content or files.read_bytes(str(self.path))
         if re.search(rb"!\0?S\0?a\0?m\0?p\0?l\0?e\0?_\0?g\0?e\0?o\0?_", content[:5_000_000]):
@@ -97,7 +100,7 @@ class Source:
     def sheets(self) -> dict[str, pd.DataFrame]:
         """Each table read as a sample sheet, by name."""
         if isinstance(self._content, geo.Series):
-            return {self.name: self._content.samples.reset_index()}
+            return {self.name: self._content.samples.reset_index(names="accession")}
         sheets = {grid.name: read_sheet(grid) for grid in self._content if _is_small(grid) or len(self._content) == 1}
         if self.path and any({"File ID", "File Name", "Case ID"} <= {*sheet} for sheet in sheets.values()):
             return {self.name: gdc.read_sample_sheet(self.path).drop(columns="file_name").reset_index()}
@@ -149,18 +152,13 @@ class Source:
         has_names = are_mirnas(self.series.values.columns)
         return platform if re.fullmatch(r"GPL\d+", platform) and not has_names else None
 
-    def checksums(self) -> dict[str, str]:
-        """SHA-256 by file name. A cart's folder goes by its manifest, which its files were checked against."""
-        paths = [*self.used, *(self.path.glob(gdc.MANIFEST) if self.path and self.path.is_dir() else [])]
-        sums = {}
-        for path in paths:
-            with path.open("rb") as stream:
-                sums[path.name] = hashlib.file_digest(stream, "sha256").hexdigest()
-        return sums
+    def paths(self) -> list[Path]:
+        """The files that were read. A cart's folder goes by its manifest, which its files were checked against."""
+        return [*self.used, *(self.path.glob(gdc.MANIFEST) if self.path and self.path.is_dir() else [])]
 
 
 def _has_names(grid: Grid) -> bool:
-    return bool(matches(grid.words, FEATURE)[grid.codes].sum() >= max(2, 0.2 * min(grid.codes.shape)))
+    return bool(grid.like(FEATURE)[grid.codes].sum() >= max(2, 0.2 * min(grid.codes.shape)))
 
 
 def _is_small(grid: Grid) -> bool:

@@ -32,9 +32,9 @@ SUMMARY = (
     r"|n_(unmapped|multimapping|nofeature|ambiguous)"
 )
 ABOUT_FEATURE = (
-    rf"{SUMMARY}|{ROW_NUMBER}|{FEATURE_HEADER}|(.*[ _])?id|rank"
+    rf"{SUMMARY}|{FEATURE_HEADER}|(.*[ _])?id|rank"
     r"|chr|chrom(osome)?|start|end|stop|(gene[ _]?)?length|entrez.*|read_count|.*\(norm\)"
-    r"|.*p[-_. ]?val(ue)?([._ ]?\d+)?|padj|fdr|basemean|log2?[ _]?(fc|fold.*)|fold[ _.]?change|sd|stdev"
+    r"|.*p[-_. ]?val(ue)?([._ ]?\d+)?|padj|fdr|basemean|log2?[ _]?(fc|fold.*)|fold[ _.]?change|stdev"
 )
 
 

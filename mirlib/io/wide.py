@@ -12,7 +12,7 @@ from mirlib.cohort import Scale
 from mirlib.errors import InputError, listed
 from mirlib.io import vocabulary as words
 from mirlib.io.grid import ABSENT, Grid
-from mirlib.io.numbers import MISSING, is_missing, is_number, matches, to_numbers
+from mirlib.io.numbers import MISSING, NO_VALUE, matches, to_numbers
 from mirlib.io.samples import text_table
 from mirlib.io.vocabulary import loose, means
 from mirlib.names import is_control
@@ -38,8 +38,8 @@ class WideTable:
 
     def __init__(self, grid: Grid, known_ids: set[str], annotations: set[str]) -> None:
         self.grid, self.known_ids, self.annotations = grid, known_ids, annotations
-        number = is_number(grid.words)
-        text, named = ~number & ~is_missing(grid.words), matches(grid.words, words.FEATURE)
+        number = grid.numeric
+        text, named = ~number & ~grid.like(NO_VALUE), grid.like(words.FEATURE)
         self.turned, reason = self._samples_in_rows(named[grid.codes])
         self.codes = grid.codes.T if self.turned else grid.codes
         self.number, self.text, self.named = number[self.codes], text[self.codes], named[self.codes]
@@ -65,6 +65,11 @@ class WideTable:
             return not means(top[0], words.FEATURE_HEADER), f"the heading '{top[0]}'"
         if any(loose(cell) in self.annotations or means(cell, words.LABEL_HEADER) for cell in top[1:]):
             return True, "a column of labels"
+        if max(height, width) < 3 * min(height, width):
+            raise NoValuesError(
+                f"Nothing in {self.grid.name} shows whether its rows are samples or features. "
+                "Head its first column 'sample' or 'gene', or pass the sample sheet as `samples`."
+            )
         return height < width, "the table's shape alone. If that is wrong, head the first column 'sample' or 'gene'"
 
     def read(self) -> Matrix:
@@ -97,11 +102,15 @@ class WideTable:
 
     def _facts(self, is_about: np.ndarray, id_row: int | None, names: np.ndarray, columns: np.ndarray) -> pd.DataFrame:
         """The rows that describe the samples, without units, totals, row numbers and repeats of the header."""
-        is_void = matches(self.grid.words, f"{MISSING}|{words.VALUE_HEADER}")
+        is_void = self.grid.like(f"{MISSING}|{words.VALUE_HEADER}")
         rows = [
             row
             for row in map(int, np.flatnonzero(is_about))
-            if (id_row is None or (self.codes[row] != self.codes[id_row])[columns].any())
+            if (
+                id_row is None
+                or (self.codes[row] != self.codes[id_row])[columns].any()
+                or loose(names[row]) in self.annotations
+            )
             and not is_void[self.codes[row, columns]].all()
             and not (means(names[row], words.SUMMARY) or self._is_counter(row, names, columns))
         ]
@@ -128,7 +137,7 @@ class WideTable:
         if len(text) > 2 and not text[0] and 2 * text[1] > len(self.codes) and means(corner, words.ROW_NUMBER):
             return 1
         is_unnamed = not self.turned and not text[0] and self.number[1:, 0].any()
-        if is_unnamed and not means(corner, f"{words.ABOUT_FEATURE}|{words.SAMPLE_HEADER}|name"):
+        if is_unnamed and not means(corner, f"{words.ROW_NUMBER}|{words.ABOUT_FEATURE}|{words.SAMPLE_HEADER}|name"):
             raise NoValuesError(
                 f"{self.grid.name} has no feature names: its first column, '{corner}', holds numbers. "
                 "Add the names, or head that column 'gene' if the numbers are ids."
@@ -166,7 +175,7 @@ class WideTable:
         def may_be_ids(row: int) -> bool:
             is_text = row == 0 or self.text[row, columns].any() or means(names[row], headings)
             is_label = loose(names[row]) in self.annotations or means(names[row], words.LABEL_HEADER)
-            return is_text and not is_label
+            return is_text and not (is_label and len({*self.codes[row, columns]}) < max(columns.sum(), 3))
 
         return max(filter(may_be_ids, map(int, np.flatnonzero(is_about)[:200])), key=merit, default=None)
 
@@ -182,11 +191,15 @@ class WideTable:
 
     def _sample_columns(self, ids: np.ndarray, is_value: np.ndarray, name_column: int) -> np.ndarray:
         has_values = self.number[is_value].any(axis=0)
-        has_values[: name_column + 1] &= ids[: name_column + 1] != ""
+        headings = pd.Series(ids, dtype="str")
+        has_values[: name_column + 1] &= ~matches(headings[: name_column + 1], words.ROW_NUMBER)
         if len(nameless := np.flatnonzero(has_values & (ids == ""))):
             place = self._line(np.flatnonzero(is_value & self.number[:, nameless[0]])[0], nameless[0])
             raise InputError(f"{place} has a value with no sample id. Add the id, or remove the extra cell.")
-        return has_values & ~matches(pd.Series(ids, dtype="str"), words.SUMMARY if self.turned else words.ABOUT_FEATURE)
+        is_derived = matches(headings, words.SUMMARY if self.turned else words.ABOUT_FEATURE)
+        # SD also stands for stable disease, so it is a statistic only beside a mean.
+        is_derived |= matches(headings, "(?i)sd") & matches(headings, words.SUMMARY).any()
+        return has_values & ~is_derived
 
     def _line(self, row: int, column: int) -> str:
         return f"{self.grid.name}, line {self.grid.lines[column if self.turned else row]}"

@@ -227,3 +227,8 @@ def test_a_cut_series_is_never_cached(server):
             load_cohort("GSE1234")
     server.files[MATRIX] = whole
     assert load_cohort("GSE1234").values.shape == (2, 2)
+
+
+def test_a_platform_without_a_table_leaves_the_probe_ids(server):
+    server.files = {MATRIX: gzip.compress(SERIES.encode()), QUERY: b"^PLATFORM = GPL55\n!Platform_data_row_count = 0\n"}
+    assert list(load_cohort("GSE1234").values) == ["NA", "2", "3"]

@@ -7,7 +7,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mirlib.datasets.user import load_cohort, require_classes
@@ -131,6 +131,16 @@ def test_people_are_grouped_unasked():
     assert list(cohort.patients) == ["007", "p2", "P1", "P1"]
 
 
+def test_the_ids_may_be_the_people():
+    values, sheet = VALUES.rename_axis("patient_id"), SHEET.rename(columns={"id": "patient_id"})
+    for cohort in (load_cohort(values, sheet, group="patient_id"), load_cohort(values, group="patient_id")):
+        assert list(cohort.patients) == list(cohort.values.index) == IDS
+
+
+def test_a_dataframe_of_genes_has_its_samples_in_rows():
+    assert list(load_cohort(VALUES.set_axis(["TP53", "KRAS", "MYC"], axis=1)).values.index) == IDS
+
+
 def test_what_is_left_out_is_named(write):
     sheet = pd.concat([SHEET, pd.DataFrame({"id": ["extra"]})]).replace({"diagnosis": {"case": None}})
     path = write(CSV)
@@ -184,7 +194,8 @@ def test_firehose(write):
         ("", "is empty"),
         (HEADER, "no table of expression values"),
         (BODY, "no line of sample ids"),
-        ("a,b,c\n1,2,3\n4,5,6\n7,8,9\n1,1,1\n", "no feature names"),
+        ("a,b,c\n" + "1,2,3\n" * 20, "no feature names"),
+        (",a,b\nc,1,2\nd,3,4\n", "whether its rows are samples or features"),
         (CSV.replace("Zoë-2", "007"), "ids repeat in matrix.csv: 007"),
         (CSV.replace("80.0", "8O"), "line 2, hsa-miR-21-5p in sample Zoë-2: '8O' is not a number"),
         (CSV.replace(",,", ",5,")[:-9], "line 4 has fewer cells"),
@@ -245,3 +256,36 @@ def test_the_template_is_marked_as_simulated():
 def test_real_files(name, shape, scale):
     cohort = load_cohort(Path(os.environ["MIRLIB_MIRROR"], name))
     assert (cohort.values.shape, cohort.scale) == (shape, scale)
+
+
+CELLS = [
+    "",
+    "1",
+    "2.5",
+    "1,234",
+    "-3",
+    "NA",
+    "miR-21",
+    "U6",
+    "sample",
+    "label",
+    "a",
+    "b",
+    "Target",
+    "CT",
+    "#x",
+    "Total",
+]
+
+
+@settings(max_examples=120)
+@given(st.lists(st.lists(st.sampled_from(CELLS), min_size=1, max_size=4), min_size=1, max_size=5), st.booleans())
+def test_any_table_gives_a_cohort_or_a_message(tmp_path, rows, as_sheet):
+    path = tmp_path / "any.tsv"
+    path.write_text("\n".join("\t".join(row) for row in rows))
+    try:
+        cohort = load_cohort(VALUES[:2].set_axis(["a", "b"]), path) if as_sheet else load_cohort(path)
+    except InputError as error:
+        assert len(str(error)) > 10
+    else:
+        assert cohort.values.columns.is_unique and cohort.values.notna().to_numpy().any()
