@@ -22,6 +22,7 @@ from mirlib.evaluate.splits import patient_codes
 from mirlib.evaluate.study import Study, as_names
 
 _BATCH_NAME = re.compile(r"batch|plate\b|plate_|\brun\b|site|lane|chip|cent(re|er)", re.I)
+_WORD = re.compile(r"[^\W\d_]{2,}")
 _TECHNICAL = {"depth": "sequencing depth", "detected": "miRNAs detected", "haemolysis": "miR-451a / miR-23a-3p"}
 
 
@@ -66,7 +67,7 @@ def _association(column: pd.Series, labels: pd.Series) -> tuple[float, float, st
         areas = [abs(auc(labels == name, column) - 0.5) + 0.5 for name, _ in by_class]
         medians = ", ".join(f"{name} {float(f'{median:.3g}'):,.10g}" for name, median in by_class.median().items())
         return max(areas), stats.kruskal(*(part for _, part in by_class)).pvalue, f"median: {medians}"
-    if column.nunique() > len(column) / 2 or (column == labels.map(label_key)).all():
+    if column.nunique() > len(column) / 2 or _restates(column, labels):
         return None
     counts = pd.crosstab(column, labels)
     areas = [auc(labels == name, column.map(counts[name] / counts.sum(axis=1))) for name in counts]
@@ -74,6 +75,14 @@ def _association(column: pd.Series, labels: pd.Series) -> tuple[float, float, st
     level = (shares.max(axis=1) - shares.min(axis=1)).idxmax()
     summary = ", ".join(f"{name} {share:.0%}" for name, share in shares.loc[level].items())
     return max(areas), stats.chi2_contingency(counts).pvalue, f"'{level}': {summary}"
+
+
+def _restates(column: pd.Series, labels: pd.Series) -> bool:
+    """Whether a column is the label in other words, as `control_plasma` is for `control group`."""
+    pairs = set(zip(column, labels.map(label_key), strict=True))
+    if not len(pairs) == column.nunique() == labels.nunique() or _BATCH_NAME.search(str(column.name)):
+        return False
+    return any(own == label or set(_WORD.findall(own)) & set(_WORD.findall(label)) for own, label in pairs)
 
 
 def confounding_warning(table: pd.DataFrame) -> str:
@@ -87,7 +96,7 @@ def confounding_warning(table: pd.DataFrame) -> str:
         rows = table[table["confounded"] & (table["source"] == source)].to_dict("records")
         if parts := [f"{row['column']} (AUC {row['AUC']:.3f} alone; {row['by class']})" for row in rows]:
             sentences.append(f"{opening} {listed(parts, 3)}.")
-    advice = "Unless that is part of the condition, a panel may be measuring it instead."
+    advice = "Unless that is part of the condition or another name for it, a panel may be measuring it instead."
     return " ".join([*sentences, advice]) if sentences else ""
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from mirlib.errors import InputError
 from mirlib.evaluate.metrics import balanced_accuracy, empirical_p
 from mirlib.evaluate.nested import NestedResult, draw_folds, held_out, inner_winners
+from mirlib.evaluate.performance import nested_performance
 from mirlib.parallel import progress
 
 FEWEST_PERMUTATIONS = 99
@@ -20,7 +21,7 @@ _FEWEST_FOR_FIXED_FOLDS = 24
 
 @dataclass(frozen=True, eq=False)
 class PermutationTest:
-    """The nested balanced accuracy of the first repeat, the same under each relabelling, and the p-value."""
+    """The nested balanced accuracy as reported, that of one repeat under each relabelling, and the p-value."""
 
     observed: float
     null: np.ndarray
@@ -56,10 +57,12 @@ def _shuffled_within(values: np.ndarray, blocks: np.ndarray, rng: np.random.Gene
 def permutation_test(result: NestedResult, n_permutations: int = 99, seed: int = 0) -> PermutationTest:
     """Repeat one round of the nested search, the choice among candidates included, on shuffled labels.
 
-    Labels are shuffled within the first repeat's folds. The folds then stay stratified, which keeps the test
-    exact, and all that is learned without labels is reused. A small cohort is shuffled freely and gets new
-    folds each time. The test stops early once ten relabellings have done as well as the truth (Besag and
-    Clifford 1991, Biometrika 78:301).
+    The truth is the mean of all repeats, so that one unlucky split cannot hide a signal. A single round varies
+    more than that mean, which errs towards a larger p. The test stops early once ten relabellings have done as
+    well as the truth (Besag and Clifford 1991, Biometrika 78:301).
+
+    Labels are shuffled within the first repeat's folds: these stay stratified, and all that is learned without
+    labels is reused. A small cohort is shuffled freely and gets new folds each time.
     """
     check_permutations(n_permutations)
     study, first, rng = result.study, result.repeats[0], np.random.default_rng([seed, 1])
@@ -73,7 +76,7 @@ def permutation_test(result: NestedResult, n_permutations: int = 99, seed: int =
             balanced_accuracy(codes, calls[folds, rows, b, winners[b][folds]]) for b, codes in enumerate(labellings)
         ]
 
-    observed = float(balanced_accuracy(study.codes, first.probabilities.argmax(axis=1)))
+    observed = nested_performance(result).balanced_accuracy
     keep_folds = study.patients.max() + 1 >= _FEWEST_FOR_FIXED_FOLDS
     blocks, batch = (first.folds, _BATCH) if keep_folds else (np.zeros_like(first.folds), 1)
     null: list[float] = []

@@ -147,7 +147,8 @@ def _check_patients(sizes: pd.Series) -> None:
     if small := [f"{name} has {size}" for name, size in sizes.items() if size < FEWEST_PATIENTS]:
         raise InputError(
             f"Nested cross-validation needs at least {FEWEST_PATIENTS} patients in each class, but "
-            f"{listed(small)}. The samples of one `group`, and near-identical samples, count as one patient."
+            f"{listed(small)}. Samples count as one patient if they are near-identical, or share an id in "
+            "`group` (by default a column such as 'patient', if there is one)."
         )
 
 

@@ -47,7 +47,7 @@ def signal(result: NestedResult, test: PermutationTest) -> str:
         f"a balanced accuracy of {1 / len(classes):.2f}. Permutation p = {test.p:.2g}"
     )
     if test.p >= 0.05:
-        return f"**No signal.** The search did no better than on shuffled labels. {figures}."
+        return f"**No signal was found.** The search did not clearly beat shuffled labels. {figures}."
     smallest = "" if (test.null >= test.observed).any() else f", the smallest that {len(test.null)} shuffles can give"
     return f"**There is a signal.** {figures}{smallest}."
 
@@ -70,7 +70,7 @@ def methods(result: NestedResult, test: PermutationTest, model: PanelModel, vali
     )
     sentences = [
         "These data are SIMULATED." if model.training.simulated else "",
-        f"We analysed {study.cohort.values.shape[1]:,} features in {len(study.codes):,} samples ({classes}) with "
+        f"We analysed {study.assay.is_candidate.sum():,} miRNAs in {len(study.codes):,} samples ({classes}) with "
         f"mirlib {__version__}.",
         normalization(study),
         f"We compared {len(candidates)} combinations of selector ({selectors}), panel size ({sizes}) and classifier "

@@ -79,7 +79,7 @@ def test_quality_finds_the_failed_and_the_haemolysed_sample():
 
 def test_confounders_are_found_and_innocent_columns_are_not():
     plate = np.where(IS_CASE, np.resize([1, 3], 40), 2)
-    columns = {"age": 70 - 30 * IS_CASE + NOISE, "plate": plate, "weight": NOISE, "copy": COHORT.labels}
+    columns = {"age": 70 - 30 * IS_CASE + NOISE, "plate": plate, "weight": NOISE, "source": COHORT.labels + "_plasma"}
     table = confounders(with_columns(**columns, barcode=COHORT.values.index)).set_index("column")
     assert table["confounded"].to_dict() == {"age": True, "plate": True, "weight": False, "batch": False}
     assert table.loc[["age", "plate"], "AUC"].tolist() == [1, 1]
