@@ -78,14 +78,16 @@ class Discriminant:
 def fit_discriminant(X: np.ndarray, codes: np.ndarray, max_components: int | None = None) -> Discriminant:
     """PCA of the samples (centred, not scaled), then LDA with the pooled covariance divided by n - K.
 
-    `codes` are the classes as 0 ... K - 1. No more components are kept than the rank, or than n - K - 1.
+    `codes` are the classes as 0 ... K - 1. At most n - K - 1 components are kept. As in R's `lda`, one whose
+    standard deviation is below 0.0001 counts as constant; for small units, that is 0.0001 of the first one's.
     """
     codes = np.asarray(codes, dtype=np.intp)
     sizes = np.bincount(codes)
     freedom = max(len(X) - len(sizes), 1)
     centre = X.mean(axis=0)
     scores, singular, axes = np.linalg.svd(X - centre, full_matrices=False)
-    rank = int((singular > 1e-8 * singular[0] + 1e-12 * np.abs(centre).max()).sum())
+    faintest = 1e-4 * min(np.sqrt(len(X) - 1), singular[0]) + 1e-12 * np.abs(centre).max()
+    rank = int((singular > faintest).sum())
     k = max(min(rank, freedom - 1, max_components or rank), 1)
     scores = scores[:, :k] * (rank > 0)
     means = (codes == np.arange(len(sizes))[:, None]) @ scores / sizes[:, None]

@@ -29,7 +29,7 @@ def all_pairs(cohort: Cohort, classes: Sequence[str], method: Method, fewest_com
         )
 
     pairs, rows = list(combinations(map(cohort.find_label, classes), 2)), []
-    names = cohort.values.columns.to_numpy(str)
+    names = cohort.values.columns.astype(str).str.replace(" ", "_").to_numpy(str)
     for pair, contrast in zip(progress(pairs, "Pairs"), Contrast.of_pairs(cohort, pairs), strict=True):
         fit = method.leave_one_out(contrast, fewest_components)
         cells = np.bincount(2 * contrast.is_case + (fit.scores > 0), minlength=4)

@@ -1,4 +1,4 @@
-"""Figures of miRNA panels: where they lie in the PCA of miRNAs, and how they compare with random ones."""
+"""Figures of miRNA panels: their place in the PCA of miRNAs, their levels, and their standing among random ones."""
 
 from collections.abc import Collection, Mapping
 
@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mirlib.plots.generic import boxes
-from mirlib.plots.style import BLUE, GREY, RED, legend_outside
+from mirlib.plots.generic import boxes, heatmap
+from mirlib.plots.style import BLUE, GREY, RED, axes, legend_outside
 
 
 def embeddings(points: Mapping[str, np.ndarray], selected: Mapping[str, Collection[int]]) -> Figure:
@@ -47,4 +47,16 @@ def against_random(null: pd.DataFrame, observed: pd.Series, ax: Axes | None = No
     ax.set_xlabel("leave-one-out accuracy")
     ax.legend()
     legend_outside(ax)
+    return ax
+
+
+def class_blocks(levels: pd.DataFrame, labels: pd.Series, label: str, ax: Axes | None = None) -> Axes:
+    """A heat map of miRNAs (rows) by samples, which stand in one block for each class, in order of appearance."""
+    codes, classes = pd.factorize(labels)
+    ordered = levels.iloc[:, np.argsort(codes, kind="stable")].rename_axis(columns="samples, by class")
+    ax = axes(ax, 9, min(10, 2.2 + 0.24 * len(levels) + 0.05 * classes.astype(str).str.len().max()))
+    heatmap(ordered, label, diverging=True, ax=ax, xticklabels=False)
+    sizes = np.bincount(codes)
+    ax.set_xticks(sizes.cumsum() - sizes / 2, classes, rotation=90, size=9)
+    ax.vlines(sizes.cumsum()[:-1], 0, len(levels), color="black", linewidth=1.2)
     return ax

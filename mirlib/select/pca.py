@@ -34,7 +34,7 @@ def pca_distances(X: np.ndarray, n_components: int = 2) -> np.ndarray:
 
 
 def outlier_q_values(embedding: np.ndarray, fdr: float = 0.01, bins: int = 20) -> np.ndarray:
-    r"""Benjamini-Hochberg q-values for lying outside a Gaussian cloud (Taguchi and Turki 2022).
+    r"""Benjamini-Hochberg q-values for lying outside a Gaussian cloud, Taguchi's later cut-off.
 
     :math:`p_i = P(\chi^2_K > \sum_k (u_{ik} / \sigma)^2)`, with each component scaled to unit variance.
     :math:`\sigma` is the point of a grid from 0.01 to 2 at which the p-values of the features that are not

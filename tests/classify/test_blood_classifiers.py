@@ -89,3 +89,10 @@ def test_a_constant_feature_a_wide_matrix_and_a_class_of_five(classifier):
     assert (classifier.fit(X[:12], is_case[:12]).predict(X[12:]) == is_case[12:]).all()
     assert np.isfinite(classifier.leave_one_out(X, is_case)).all(axis=None)
     assert np.isfinite(classifier.fit(np.ones((15, 3)), is_case).decision_function(X[:, :3])).all()
+
+
+@pytest.mark.parametrize("unit", [1, 1e-6])
+def test_lda_ignores_the_rounding_between_twin_features(unit):
+    X, is_case = two_classes()
+    twins = np.c_[X, X[:, 0] + 1e-5 * is_case] * unit
+    assert PCALDA(9).fit(twins, is_case).n_components_ == 8
