@@ -99,9 +99,8 @@ def load_assays(entry: Entry, labelled: bool = True) -> Assays:
 
 def _load(keys: Entry, labelled: bool, twin: Cohort | None = None) -> Cohort:
     """`twin` is the miRNA cohort, which lends its sample table to genes of the same samples that have none."""
-    cohort = load_cohort(
-        keys["matrix"], keys.get("samples"), **{key: keys.get(key) for key in ("label", "group", "scale")}
-    )
+    samples, label, group, scale = map(keys.get, ("samples", "label", "group", "scale"))
+    cohort = load_cohort(keys["matrix"], samples, label=label, group=group, scale=scale)
     if "pair_by" in keys:
         ids = pd.Index(cohort.samples[find_column(cohort.samples, keys["pair_by"])].astype(str), name="sample")
         cohort = replace(cohort, values=cohort.values.set_axis(ids), samples=cohort.samples.set_axis(ids))

@@ -141,7 +141,7 @@ def compare_estimators(
 
 
 def squared_errors(estimates: pd.DataFrame) -> pd.DataFrame:
-    """The `MSE` of each estimate of `compare_estimators`, and of the best constant; and Pearson's `r` with the truth."""
+    """The `MSE` of each estimate of `compare_estimators`, and of the best constant; and `r` with the truth."""
     truth, guesses = estimates["measured"], estimates[["regression", "target mean", "random genes"]]
     errors = guesses.assign(constant=truth.mean()).sub(truth, axis=0) ** 2
     r = estimates[["measured", *guesses]].corr()["measured"]

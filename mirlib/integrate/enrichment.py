@@ -33,7 +33,7 @@ def hypergeometric_tail(overlap: np.ndarray, total: int, sizes: np.ndarray, draw
     log_factorial = np.append(gammaln(np.arange(total + 1) + 1), np.full(total + 1, np.inf))
     size, hits = distinct[:, None], np.arange(min(distinct.max(initial=0), drawn) + 1)
     cells = hits, size - hits, drawn - hits, total - size - drawn + hits
-    log_weight = -sum(log_factorial[count] for count in cells)
+    log_weight = np.negative(sum(log_factorial[count] for count in cells))
     weight = np.exp(log_weight - log_weight.max(axis=1, keepdims=True))
     tail = np.cumsum(weight[:, ::-1], axis=1)[:, ::-1]
     return tail[row, overlap] / tail[row, 0]

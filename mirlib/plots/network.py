@@ -1,5 +1,7 @@
 """The network of miRNAs and their target genes."""
 
+from typing import Any
+
 import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
@@ -32,7 +34,7 @@ def target_network(graph: nx.DiGraph, most_genes: int = 60, most_mirnas: int = 3
         for name, y in heights.items():
             node = graph.nodes[name]
             ax.plot(x, y, shape, color=colours[node["direction"]], markersize=7)
-            style = {"color": RED, "weight": "bold"} if node["annotated"] else {}
+            style: dict[str, Any] = {"color": RED, "weight": "bold"} if node["annotated"] else {}
             ax.annotate(
                 name, (x, y), (16 * x - 8, 0), textcoords="offset points", ha=side, va="center", size=9, **style
             )

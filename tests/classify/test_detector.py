@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import linprog
+from scipy.stats import multivariate_normal
+from sklearn.neighbors import NearestCentroid
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, minmax_scale
+from sklearn.utils.estimator_checks import check_estimator
+
+from mirlib.classify.basis_pursuit import compress_matrix
+from mirlib.classify.detector import CompressedSensingDetector
+from mirlib.datasets.simulate import simulate_cohort
+from mirlib.errors import InputError
+from mirlib.select.characteristics import CharacteristicSelector, characteristics
+
+COHORT = simulate_cohort({"a": 20, "b": 24, "c": 16}, 80, "log", n_markers=5, effect=1.5)
+X, Y = COHORT.values.to_numpy()[::2], COHORT.labels.to_numpy(str)[::2]
+NEW = COHORT.values.to_numpy()[1::2]
+
+
+@pytest.mark.parametrize("estimator", [CompressedSensingDetector(), CharacteristicSelector(2)], ids=str)
+def test_estimator_checks(estimator):
+    check_estimator(estimator, on_skip=None)
+
+
+def test_characteristics_follow_their_definitions():
+    scaled = minmax_scale(X)
+    spreads = np.array([scaled[k == Y].std(axis=0, ddof=1) for k in "abc"])
+    means = np.array([scaled[k == Y].mean(axis=0) for k in "abc"])
+    r = np.abs([[np.corrcoef(x, k == Y)[0, 1] for x in X.T] for k in "abc"])
+    five = np.column_stack([spreads.mean(0), spreads.std(0), means.std(0), r.mean(0), r.std(0)])
+    assert characteristics(X, Y) == pytest.approx(five / five.max(axis=0))
+
+
+def test_the_selector_finds_planted_markers_and_skips_constants():
+    cohort = simulate_cohort({"case": 30, "control": 30}, 200, "log", n_markers=6, effect=2.5)
+    selector = CharacteristicSelector(6).fit(cohort.values.assign(flat=1.0), cohort.labels)
+    assert set(selector.get_feature_names_out()) == set(cohort.provenance.planted["case"])
+
+
+@given(st.integers(0, 1000), st.booleans())
+def test_homotopy_reaches_the_linear_program_s_minimum(seed, exclude_self):
+    values = np.random.default_rng(seed).normal(size=(8, 30)) * np.linspace(0.3, 3, 30)
+    (row,) = compress_matrix(values, [4], exclude_self)
+    allowed = np.delete(values, 4, axis=1) if exclude_self else values
+    best = linprog(np.ones(2 * allowed.shape[1]), A_eq=np.hstack([allowed, -allowed]), b_eq=values[:, 4])
+    assert values @ row == pytest.approx(values[:, 4], abs=1e-7)
+    assert np.abs(row).sum() == pytest.approx(best.fun)
+    assert not (exclude_self and row[4])
+
+
+@pytest.mark.parametrize("compression", ["literal", "indirect"])
+def test_posteriors_are_those_of_the_solved_matrix_and_its_gaussian(compression):
+    detector = CompressedSensingDetector(6, compression, priors=[1, 2, 5]).fit(X, Y)
+    scaler = MinMaxScaler().fit(X)
+    P = compress_matrix(scaler.transform(X), detector.selected_, compression == "indirect")
+    train, new = scaler.transform(X) @ P.T, scaler.transform(NEW) @ P.T
+    means = {k: train[k == Y].mean(axis=0) for k in "abc"}
+    residuals = train - np.array([means[k] for k in Y])
+    variance = np.trace(residuals @ np.linalg.inv(P @ P.T) @ residuals.T) / (6 * (len(X) - 3))
+    joint = np.column_stack([multivariate_normal(means[k], variance * P @ P.T).pdf(new) for k in "abc"]) * [1, 2, 5]
+    assert detector.predict_proba(NEW) == pytest.approx(joint / joint.sum(axis=1, keepdims=True), abs=1e-6)
+
+
+@pytest.mark.parametrize("compression", ["literal", "indirect"])
+def test_one_fit_gives_the_calls_of_every_smaller_one(compression):
+    counts, settings = [1, 3, 10, 25], {"compression": compression, "priors": [1, 9, 3]}
+    refits = [CompressedSensingDetector(count, **settings).fit(X, Y).predict(NEW) for count in counts]
+    staged = CompressedSensingDetector(25, **settings).fit(X, Y).staged_predict(NEW, counts)
+    assert np.array_equal(staged.T, refits)
+
+
+def test_uncompressed_is_nearest_centroid_even_where_densities_underflow():
+    wide, new = np.tile(X, 40), np.tile(NEW, 40)
+    detector = CompressedSensingDetector(compression="none").fit(wide, Y)
+    assert not np.exp(detector.exponents(new)).any()
+    assert np.array_equal(
+        detector.predict(new), make_pipeline(MinMaxScaler(), NearestCentroid()).fit(X, Y).predict(NEW)
+    )
+
+
+def test_utilities_pick_the_best_expected_gain():
+    # Calling b pays when the truth is a, so no one is called a.
+    utilities = [[1, 0, 0], [2, 1, 0], [0, 0, 1]]
+    plain = CompressedSensingDetector(10).fit(X, Y).predict(NEW)
+    calls = CompressedSensingDetector(10, utilities=utilities).fit(X, Y).predict(NEW)
+    assert (plain == "a").any() and set(calls[plain == "a"]) == {"b"}
+
+
+@pytest.mark.parametrize("settings", [{"priors": [1, 1]}, {"utilities": [[1]]}, {"compression": "literl"}])
+def test_bad_settings_are_named(settings):
+    with pytest.raises(InputError, match=next(iter(settings))):
+        CompressedSensingDetector(**settings).fit(X, Y)

@@ -1,0 +1,123 @@
+import gzip
+import json
+import os
+import subprocess
+import sys
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+from mirlib.bundled import NOTEBOOKS
+from mirlib.datasets import annotation
+from mirlib.datasets.simulate_pairs import simulate_assays
+from mirlib.report.parameters import read_yaml
+
+
+def write_files(folder, noise=False):
+    """The files that the parameter files name. With `noise`, the labels say nothing."""
+    first, other, paired = (simulate_assays("user", 20, 16, site=site) for site in (1, 2, 3))
+    tables = {"mirna": first.mirnas.values, "mrna": first.genes.values[::-1], "other_mrna": other.genes.values}
+    tables |= {"paired_mirna": paired.mirnas.values, "paired_mrna": paired.genes.values}
+    for name, values in tables.items():
+        values.T.round(3).to_csv(folder / f"{name}.csv")
+    for name, cohort in {"samples": first.mirnas, "other_samples": other.genes}.items():
+        labels = np.resize(["tumour", "normal"], 36) if noise else cohort.labels
+        cohort.samples.assign(label=labels).to_csv(folder / f"{name}.csv")
+    annotation.load_targets(demo=True).head(7000).to_csv(folder / "targets.csv", index=False)
+    sets = annotation.load_gene_sets(demo=True)
+    (folder / "sets.gmt").write_text("".join("\t".join([name, "", *genes]) + "\n" for name, genes in sets.items()))
+    return {(mirna, gene) for mirna, genes in first.genes.provenance.planted.items() for gene in genes}
+
+
+def test_demo_finds_markers_and_the_controls_do_not(demo_run):
+    run = demo_run("04")
+    assert run.results["marker_pairs"] >= 35
+    assert run.results["shuffled_label_pairs"] < 0.5 and run.results["random_gene_pairs"] < 3
+    assert run.results["anticorrelated_share"] > 5 * run.results["background_share"]
+    assert run.claims.query("verdict == 'not run'").index.tolist() == ["04.weak_in_lymphoma"]
+    network = nx.read_graphml(run.folder / "network.graphml")
+    assert set(network.edges) == set(run.table("table1")[["mirna", "gene"]].itertuples(index=False, name=None))
+    errors = run.table("estimators").set_index("estimator")["MSE"]
+    assert errors["regression"] < errors["target mean"]
+
+
+def test_a_user_s_paired_cohort(user_run, tmp_path, monkeypatch):
+    planted = write_files(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    run = user_run("04", **read_yaml(NOTEBOOKS / "params" / "04_paired.yaml"))
+    found = set(run.table("table1")[["mirna", "gene"]].itertuples(index=False, name=None))
+    assert len(found & planted) >= 0.7 * len(planted)
+    assert run.results["pair_balanced_accuracy"] > 0.9 and run.results["findings"][0].startswith("Leak-free")
+
+
+def test_three_cohorts_with_meaningless_labels_give_no_marker(user_run, tmp_path, monkeypatch):
+    write_files(tmp_path, noise=True)
+    monkeypatch.chdir(tmp_path)
+    run = user_run("04", **read_yaml(NOTEBOOKS / "params" / "04_three_cohorts.yaml"))
+    assert run.results["marker_pairs"] == 0 and run.table("table1").empty
+    assert run.results["mirna_balanced_accuracy"] < 0.7
+
+
+def publish(root, accession, platform, cohort, entry):
+    """A series matrix of probes and its platform table, where GEO keeps them."""
+    series, values = accession.partition("-")[0], cohort.values.T.round(3)
+    probes = [f"{1000 + number}_at" for number in range(len(values))]
+    ids = [f"GSM{platform[3:]}{series[3:]}{number}" for number in range(values.shape[1])]
+    labels = cohort.labels.map({"tumour": np.ravel(entry["case"])[0], "normal": np.ravel(entry["control"])[0]})
+    field = "source_name" if entry["label"] == "source" else "characteristics"
+    cells = labels if entry["label"] in ("source", "characteristics") else entry["label"] + ": " + labels
+    lines = [("geo_accession", ids), ("platform_id", [platform] * len(ids)), (f"{field}_ch1", cells)]
+    lines += [("characteristics_ch1", [f"patient: {number % 10}" for number in range(len(ids))])]
+    head = "".join("\t".join([f"!Sample_{key}", *(f'"{cell}"' for cell in row)]) + "\n" for key, row in lines)
+    table = values.set_axis(probes).set_axis(ids, axis=1).to_csv(sep="\t", index_label="ID_REF")
+    names = pd.DataFrame({"ID": probes, "miRNA_ID" if platform == "GPL7723" else "Gene symbol": values.index})
+    files = {
+        f"series/{series[:-3]}nnn/{series}/matrix/{accession}_series_matrix.txt.gz": (head, "series_matrix", table),
+        f"platforms/{platform[:-3]}nnn/{platform}/annot/{platform}.annot.gz": (
+            "",
+            "platform",
+            names.to_csv(sep="\t", index=False),
+        ),
+    }
+    for path, (top, kind, body) in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_bytes(gzip.compress(f"{top}!{kind}_table_begin\n{body}!{kind}_table_end\n".encode()))
+
+
+def test_the_geo_parameter_file_on_a_loopback_server(tmp_path):
+    file = NOTEBOOKS / "params" / "04_geo.yaml"
+    entries = [entry for role in read_yaml(file).values() for entry in role]
+    for site, entry in enumerate(entries, 20):
+        assays = simulate_assays("GEO", 10, 10, site=site)
+        publish(tmp_path, entry["mrna_matrix"], "GPL570", assays.genes, entry)
+        if "matrix" in entry:
+            publish(tmp_path, entry["matrix"], "GPL7723", assays.mirnas, entry)
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        local = {"MIRLIB_GEO_URL": f"http://127.0.0.1:{server.server_port}", "no_proxy": "127.0.0.1"}
+        environment = os.environ | local | {"MIRLIB_MIRROR": "", "MIRLIB_CACHE": str(tmp_path / "cache")}
+        command = [sys.executable, "-m", "mirlib", "run", "04", "--demo", "-f", file, "--out", tmp_path / "out"]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        server.shutdown()
+    assert done.returncode == 0, done.stderr
+    folder = tmp_path / "out" / "04_pdac_integration"
+    retests = pd.read_csv(folder / "tables" / "retests.csv", index_col="cohort")
+    assert retests.index.tolist() == [entry["name"] for entry in entries]
+    assert retests["estimated"].tolist() == [False] + [True] * 6 and retests["mirna_ba"].min() > 0.9
+    assert json.loads((folder / "results.json").read_text())["marker_pairs"] >= 30
+
+
+def test_the_real_replication(real_run):
+    run = real_run("04")
+    assert run.table("funnel")["pairs"].tolist() == [39847, 1695, 22, 2, 1, 1, 1]
+    assert run.table("table1").loc[0, ["mirna", "gene"]].tolist() == ["hsa-miR-217", "OSBPL3"]
+    assert run.results["anticorrelated_share"] > run.results["background_share"] == pytest.approx(0.033, abs=0.002)
+    assert run.results["shuffled_label_pairs"] < 0.2 and run.results["random_gene_pairs"] >= 1
+    assert (run.table("named_mirnas").set_index("feature").loc[["hsa-miR-148a", "hsa-miR-222"], "ba"] > 0.9).all()
+    assert run.claims.loc[["04.named_mirnas", "04.regression_is_better"], "verdict"].tolist() == ["differs"] * 2
+    assert run.claims.query("verdict == 'not run'").index.tolist() == ["04.weak_in_lymphoma"]

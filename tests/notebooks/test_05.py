@@ -1,0 +1,38 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from mirlib.bundled import NOTEBOOKS
+from mirlib.report.parameters import read_yaml
+
+
+def test_demo_gains_from_complementary_blocks(demo_run):
+    run = demo_run("05")
+    assert run.results["balanced_accuracy"] > 0.9
+    assert max(run.results["mirna_balanced_accuracy"], run.results["mrna_balanced_accuracy"]) < 0.65
+    gain = run.table("fusion_gain").set_index("model")
+    assert gain.loc["detector", "answer"] == "helps" and gain["gain"].min() > 0
+    assert run.table("compress_matrix")["non-zero entries a row"].tolist() == [1, 60]
+
+
+def test_a_user_s_patients_stay_on_one_side(user_run, tmp_path, monkeypatch):
+    # Three near copies of each patient and no signal: a split by sample would score close to 1.
+    rng, ids = np.random.default_rng(0), pd.Index([f"s{number}" for number in range(72)], name="sample")
+    for name, stem in {"mirna": "hsa-miR-", "mrna": "GENE"}.items():
+        values = rng.normal(8, 1, size=(24, 60)).repeat(3, axis=0) + rng.normal(0, 0.05, size=(72, 60))
+        pd.DataFrame(values, ids).add_prefix(stem).sample(frac=1, random_state=rng).to_csv(tmp_path / f"{name}.csv")
+    patients = np.arange(72) // 3
+    pd.DataFrame({"label": patients % 2, "patient": patients}, ids).to_csv(tmp_path / "samples.csv")
+    monkeypatch.chdir(tmp_path)
+    run = user_run("05", **read_yaml(NOTEBOOKS / "params" / "05_paired.yaml"))
+    assert run.results["n_samples"] == 72 and run.table("leak_free")["balanced accuracy"].max() < 0.75
+    assert run.results["findings"][0].startswith("Leak-free") and run.results["paper_protocol_accuracy"] < 0.9
+
+
+def test_the_real_replication(real_run):
+    run = real_run("05")
+    assert run.claims.loc[["05.mirna_accuracy", "05.combined_accuracy"], "verdict"].tolist() == ["reproduced"] * 2
+    assert run.claims.loc["05.uncompressed_accuracy", "ours"] > 0.85 and run.results["underflowed_share"] > 0.8
+    assert run.claims.loc["05.named_markers", "ours"] == 0 and "not run" not in set(run.claims["verdict"])
+    assert run.results["balanced_accuracy"] == pytest.approx(0.90, abs=0.03)
+    assert "helps" not in set(run.table("fusion_gain")["answer"])
