@@ -3,7 +3,6 @@
 import hashlib
 import tarfile
 import tempfile
-import uuid
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +23,7 @@ def _scratch():
 
 
 def _simulated_cart(n_files):
-    """Hard links to 100 distinct files, so that a large cart needs little disk."""
+    """Hard links to 100 distinct files in one folder, so that a large cart needs little disk."""
     cart, store, rng = _scratch(), _scratch(), np.random.default_rng(0)
     abundance, md5s = rng.lognormal(-1, 3.5, N_MIRNAS), []
     for number in range(100):
@@ -35,10 +34,9 @@ def _simulated_cart(n_files):
         md5s.append(hashlib.md5((store / str(number)).read_bytes()).hexdigest())
     manifest = ["id\tfilename\tmd5"]
     for number in range(n_files):
-        file_id = str(uuid.UUID(int=number))
-        (cart / file_id).mkdir()
-        (cart / file_id / "mirnas.quantification.txt").hardlink_to(store / str(number % 100))
-        manifest.append(f"{file_id}\t{file_id}/mirnas.quantification.txt\t{md5s[number % 100]}")
+        name = f"{number}.mirnas.quantification.txt"
+        (cart / name).hardlink_to(store / str(number % 100))
+        manifest.append(f"{name}\t{name}\t{md5s[number % 100]}")
     (cart / MANIFEST).write_text("\n".join(manifest))
     return cart
 
@@ -50,12 +48,14 @@ def contest():
             archive.extractall(cart, filter="data")
     else:
         cart = _simulated_cart(N_FILES)
-    paths = sorted(cart.glob("*/*.quantification.txt"))
+    paths = sorted(cart.rglob("*.quantification.txt"))
     part = paths[::PEER_EVERY]
 
     def with_pandas():
         columns = ["miRNA_ID", "read_count"]
-        tables = {path.parent.name: pd.read_csv(path, sep="\t", usecols=columns, index_col=0) for path in part}
+        tables = {
+            path.parts[len(cart.parts)]: pd.read_csv(path, sep="\t", usecols=columns, index_col=0) for path in part
+        }
         return pd.concat({name: table["read_count"] for name, table in tables.items()}, axis=1).T
 
     def agrees(ours, theirs):
