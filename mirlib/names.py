@@ -182,7 +182,10 @@ class MirBase:
         if name in self._current:
             return [name]
         meanings = self._of_kind(name, kind)
-        return sorted(found for found, seen in meanings.items() if seen & releases) or sorted(meanings)
+        candidates = [found for found, seen in meanings.items() if seen & releases] or list(meanings)
+        # miRBase has merged some twin entries. The one listed last stands for both.
+        candidates.sort(key=lambda found: max(map(self.releases.index, meanings[found])))
+        return sorted({self._current[found]: found for found in candidates}.values())
 
     def _row(self, candidates: list[list[str]]) -> tuple[str | None, str | None, str | None, str]:
         accessions = list(dict.fromkeys(found for member in candidates for found in member))

@@ -42,4 +42,6 @@ def table(frame: pd.DataFrame) -> str:
     """A named index is shown, and an unnamed one is not."""
     shown = frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
     text = shown.astype(object).map(cell_text).rename_axis(columns=[None] * shown.columns.nlevels)
-    return text.to_html(index=False, border=0, justify="left")
+    html = text.to_html(index=False, border=0, justify="left")
+    # A short cell, such as 9.4e-04 or hsa-miR-21, must not break at its hyphen.
+    return re.sub(r"<td>(?=[^<\s]*-[^<\s]*</td>)", "<td nowrap>", html)

@@ -2,6 +2,9 @@ import pytest
 import yaml
 
 from mirlib.bundled import NOTEBOOKS
+from mirlib.classify.lasso import LassoClassifier
+from mirlib.datasets.download import fetch
+from mirlib.io.geo import read_series_matrix
 
 
 def test_demo_recovers_the_planted_signal_and_flags_the_planted_confounder(demo_run):
@@ -33,3 +36,12 @@ def test_the_real_replication(real_run):
     assert run.table("panel_rows")["Alzheimer"].sum() == 14
     assert run.table("age")["AUC of age"][0] == pytest.approx(0.996, abs=1e-3)
     assert (run.table("random_panels")["p"] < 0.05).mean() < 0.5
+
+
+@pytest.mark.real
+@pytest.mark.parametrize(("assays", "accuracy_in_r"), [("miR|let", 0.825), ("miR|let|U6", 0.850)])
+def test_the_liver_lasso_depends_on_the_two_u6_assays(assays, accuracy_in_r):
+    values, sheet = read_series_matrix(fetch("GSE50013/GSE50013_series_matrix.txt"))
+    is_case = sheet["sample group"].str.contains("HCC").to_numpy()
+    decisions = LassoClassifier().leave_one_out(values.filter(regex=assays).fillna(0).to_numpy(), is_case)
+    assert (decisions > 0).eq(is_case, axis=0).mean().max() == pytest.approx(accuracy_in_r)
