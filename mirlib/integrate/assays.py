@@ -118,9 +118,15 @@ def expressed_log(cohort: Cohort, by_ratios: bool = False) -> Cohort:
     if by_ratios and cohort.scale == "counts":
         scaled = MedianOfRatios().fit_transform(cohort.values.to_numpy())
         cohort = cohort.with_values(pd.DataFrame(scaled, cohort.values.index, cohort.values.columns), "intensity")
-    cohort = complete_log(cohort)
-    levels = cohort.values.to_numpy()
-    return cohort.with_values(cohort.values.loc[:, np.mean(levels > levels.min(axis=0), axis=0) >= 0.2])
+    logged, source = complete_log(cohort), cohort.provenance
+    levels = logged.values.to_numpy()
+    values = logged.values.loc[:, np.mean(levels > levels.min(axis=0), axis=0) >= 0.2]
+    if values.columns.empty:
+        raise InputError(f"No feature of {source.name} varies between its samples.")
+    if source.kind == "user" and len(lost := cohort.values.columns.difference(values.columns)):
+        note = f"Left out, because a value is missing or few samples detect them: {listed(lost)}."
+        source = replace(source, notes=(*source.notes, note))
+    return replace(logged, values=values, provenance=source)
 
 
 def tumours_and_normals(cohort: Cohort, case: Sequence[object], control: Sequence[object]) -> Cohort:

@@ -13,7 +13,12 @@ COMBINED = "combined"
 
 
 def complete_log(cohort: Cohort) -> Cohort:
-    """Log expression of the features that every sample measured. Of features with one name, the highest is kept."""
+    """Log expression of the features that every sample measured. Of features with one name, the highest is kept.
+
+    A blank Ct is a measurement: undetected, and so no lower than the highest Ct.
+    """
+    if cohort.scale == "ct":
+        cohort = cohort.with_values(cohort.values.fillna(cohort.values.max(axis=None)))
     cohort = log_expression(cohort)
     values = cohort.values.dropna(axis=1)
     if not values.shape[1]:

@@ -80,3 +80,12 @@ def test_the_paad_tables_are_joined_to_the_right_patients():
     mirnas, genes = (expressed_log(cohort).values for cohort in pancreas.correlation_cohort().paired())
     assert len(mirnas) == 130
     assert mirnas["hsa-mir-200c"].corr(genes["ZEB1"]) == pytest.approx(-0.48, abs=0.03)
+
+
+def test_an_undetected_ct_is_low_and_a_missing_intensity_is_named():
+    values = MIRNAS.iloc[:, :3] + 10
+    values.iloc[8:, 0] = np.nan
+    switched_off = expressed_log(Cohort(values, SAMPLES, "ct")).values.iloc[:, 0]
+    assert switched_off[8:].max() <= switched_off[:8].min()
+    gappy = expressed_log(Cohort(values, SAMPLES, "intensity"))
+    assert gappy.values.shape[1] == 2 and values.columns[0] in gappy.provenance.notes[0]
