@@ -39,7 +39,8 @@ def fates(
     depth = pd.Series(1 + scores.index.isin(measured["mirna"]), scores.index)
     depth.update(3 + pairs["reached"].cat.codes.groupby(pairs["mirna"]).max())
     ranked = scores.assign(depth=depth).sort_values(["depth", "ba"], ascending=False)
-    matches = mirbase.match(names, scores.index, across_kinds=True)
+    # One at a time, since a list is read as all mature miRNAs or all precursors.
+    matches = {name: mirbase.match([name], scores.index, across_kinds=True)[name] for name in names}
     features = [next((feature for feature in ranked.index if feature in found), None) for found in matches.values()]
     table = ranked.reindex(features).set_axis(pd.Index(matches, name="named"))
     last = [steps[depth] for depth in table.pop("depth").fillna(0).astype(int)]

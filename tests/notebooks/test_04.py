@@ -119,5 +119,6 @@ def test_the_real_replication(real_run):
     assert run.results["anticorrelated_share"] > run.results["background_share"] == pytest.approx(0.033, abs=0.002)
     assert run.results["shuffled_label_pairs"] < 0.2 and run.results["random_gene_pairs"] >= 1
     assert (run.table("named_mirnas").set_index("feature").loc[["hsa-miR-148a", "hsa-miR-222"], "ba"] > 0.9).all()
+    assert run.table("named_mirnas")["feature"].count() == 8
     assert run.claims.loc[["04.named_mirnas", "04.regression_is_better"], "verdict"].tolist() == ["differs"] * 2
     assert run.claims.query("verdict == 'not run'").index.tolist() == ["04.weak_in_lymphoma"]
