@@ -1,7 +1,6 @@
 """The `mirlib` command. Each subcommand imports what it needs, so that `--help` answers at once."""
 
 import argparse
-import shutil
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -68,7 +67,8 @@ def _init(args: argparse.Namespace) -> bool:
         raise InputError(f"{taken[0]} exists, and may hold your edits. Choose another folder.")
     for source, target in zip(sources, targets, strict=True):
         target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, target)
+        # The examples name their files from the top of a checkout, and now they will be run from the copy.
+        target.write_bytes(source.read_bytes().replace(b"notebooks/params/", b"params/"))
     print(f"Copied the notebooks to {args.folder}. Run an edited one by its path: mirlib run PATH.ipynb")
     return True
 

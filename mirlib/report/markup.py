@@ -42,6 +42,10 @@ def table(frame: pd.DataFrame) -> str:
     """A named index is shown, and an unnamed one is not."""
     shown = frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
     text = shown.astype(object).map(cell_text).rename_axis(columns=[None] * shown.columns.nlevels)
+    for position, (_, column) in enumerate(shown.items()):
+        # Among proportions, 0 and 1 get their decimals too.
+        if column.dtype.kind == "f" and column.abs().max() <= 1 and (column % 1 > 0).any():
+            text.isetitem(position, text.iloc[:, position].replace({"0": "0.000", "1": "1.000"}))
     html = text.to_html(index=False, border=0, justify="left")
     # A short cell, such as 9.4e-04 or hsa-miR-21, must not break at its hyphen.
     return re.sub(r"<td>(?=[^<\s]*-[^<\s]*</td>)", "<td nowrap>", html)

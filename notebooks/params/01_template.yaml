@@ -1,5 +1,5 @@
 # PCA selection, its rivals and the stability test on your own cohort. The template's values are SIMULATED.
-# From the checkout's top folder: mirlib run 01 -f notebooks/params/01_template.yaml
+# mirlib run 01 -f notebooks/params/01_template.yaml
 matrix: notebooks/params/template_matrix.csv
 samples: notebooks/params/template_samples.csv
 label: diagnosis

@@ -1,5 +1,5 @@
 # Does a fixed panel beat random ones in your own cohort? The template's values are SIMULATED.
-# From the checkout's top folder: mirlib run 02 -f notebooks/params/02_template.yaml
+# mirlib run 02 -f notebooks/params/02_template.yaml
 matrix: notebooks/params/template_matrix.csv
 samples: notebooks/params/template_samples.csv
 label: diagnosis

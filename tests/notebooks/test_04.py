@@ -49,7 +49,15 @@ def test_demo_finds_markers_and_the_controls_do_not(demo_run):
 def test_a_user_s_paired_cohort(user_run, tmp_path, monkeypatch):
     planted = write_files(tmp_path)
     monkeypatch.chdir(tmp_path)
-    run = user_run("04", **read_yaml(NOTEBOOKS / "params" / "04_paired.yaml"))
+    files = {name: f"{name}.csv" for name in ("samples", "targets")} | {
+        "matrix": "mirna.csv",
+        "mrna_matrix": "mrna.csv",
+    }
+    validation = [
+        {"name": "second", "mrna_matrix": "other_mrna.csv", "samples": "other_samples.csv", "mrna_scale": "log"}
+    ]
+    settings = {"case": "tumour", "control": "normal", "scale": "log", "mrna_scale": "log", "other_cancers": []}
+    run = user_run("04", **files, **settings, gene_sets="sets.gmt", validation=validation)
     found = set(run.table("table1")[["mirna", "gene"]].itertuples(index=False, name=None))
     assert len(found & planted) >= 0.7 * len(planted)
     assert run.results["pair_balanced_accuracy"] > 0.9 and run.results["findings"][0].startswith("Leak-free")
@@ -122,3 +130,9 @@ def test_the_real_replication(real_run):
     assert run.table("named_mirnas")["feature"].count() == 8
     assert run.claims.loc[["04.named_mirnas", "04.regression_is_better"], "verdict"].tolist() == ["differs"] * 2
     assert run.claims.query("verdict == 'not run'").index.tolist() == ["04.weak_in_lymphoma"]
+
+
+def test_the_template_runs_offline(user_run, monkeypatch):
+    monkeypatch.chdir(NOTEBOOKS.parent)
+    run = user_run("04", **read_yaml(NOTEBOOKS / "params" / "04_template.yaml"))
+    assert run.results["simulated"] and run.results["marker_pairs"] >= 2 and run.results["shuffled_label_pairs"] < 0.5

@@ -24,7 +24,8 @@ def test_a_user_s_patients_stay_on_one_side(user_run, tmp_path, monkeypatch):
     patients = np.arange(72) // 3
     pd.DataFrame({"label": patients % 2, "patient": patients}, ids).to_csv(tmp_path / "samples.csv")
     monkeypatch.chdir(tmp_path)
-    run = user_run("05", **read_yaml(NOTEBOOKS / "params" / "05_paired.yaml"))
+    own = {"matrix": "mirna.csv", "mrna_matrix": "mrna.csv", "samples": "samples.csv", "label": "label", "scale": "log"}
+    run = user_run("05", **read_yaml(NOTEBOOKS / "params" / "05_template.yaml") | own)
     assert run.results["n_samples"] == 72 and run.table("leak_free")["balanced accuracy"].max() < 0.75
     assert run.results["findings"][0].startswith("Leak-free") and run.results["paper_protocol_accuracy"] < 0.9
 
@@ -36,3 +37,9 @@ def test_the_real_replication(real_run):
     assert run.claims.loc["05.named_markers", "ours"] == 0 and "not run" not in set(run.claims["verdict"])
     assert run.results["balanced_accuracy"] == pytest.approx(0.90, abs=0.03)
     assert "helps" not in set(run.table("fusion_gain")["answer"])
+
+
+def test_the_template_runs_offline(user_run, monkeypatch):
+    monkeypatch.chdir(NOTEBOOKS.parent)
+    run = user_run("05", **read_yaml(NOTEBOOKS / "params" / "05_template.yaml"))
+    assert run.results["simulated"] and run.results["balanced_accuracy"] > 0.8

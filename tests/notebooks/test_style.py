@@ -43,6 +43,7 @@ def test_the_report_is_clean(name, demo_run):
     assert "SIMULATED DATA" in run.report and run.results["simulated"]
     assert str(run.folder) not in run.report and str(NOTEBOOKS.parent) not in run.report
     assert not re.search(r"<script|<link|src=\"(?!data:)", run.report)
+    assert not re.findall(r"<m[io]>\\\w+", run.report), "a LaTeX command was not understood"
     assert set(run.claims["verdict"]) <= {"not comparable", "not run"}
 
 
