@@ -1,5 +1,6 @@
 """Figures of a biomarker search."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -22,27 +23,34 @@ _QUALITY = {
 }
 
 
+def colour_order(classes: Sequence[str]) -> list[str]:
+    """The control last, so that a case keeps its colour in figures that do not show the control."""
+    return [*classes[1:], classes[0]]
+
+
 def quality_by_class(quality: pd.DataFrame, labels: pd.Series) -> Figure:
     """The measures of `sample_quality` side by side."""
     measures = quality.filter(list(_QUALITY)).dropna(axis=1, how="all").rename(columns=_QUALITY)
     size = (10, 1.6 + 0.4 * labels.nunique())
     figure, panels = plt.subplots(1, measures.shape[1], figsize=size, sharey=True)
     for ax, (name, column) in zip(panels, measures.items(), strict=True):
-        sns.boxplot(x=column, y=labels, hue=labels, orient="h", fliersize=2, legend=False, ax=ax)
+        sns.boxplot(x=column, y=labels, hue=labels, orient="h", dodge=False, fliersize=2, legend=False, ax=ax)
         ax.set(xlabel=str(name).replace(" from ", "\nfrom ").replace(" / ", " /\n"), ylabel="Class")
         if name == "Reads":
             ax.xaxis.set_major_formatter(EngFormatter(sep=""))
     return figure
 
 
-def volcano(table: pd.DataFrame, fdr: float = 0.05, ax: Axes | None = None) -> Axes:
+def volcano(table: pd.DataFrame, cases: Sequence[str], fdr: float = 0.05, ax: Axes | None = None) -> Axes:
     """A table of `differential_expression`, with its first miRNAs named."""
     ax = axes(ax, 8, 4.8)
     points = table.assign(height=-np.log10(table["p"].clip(lower=1e-300)))
     found = points["q"] < fdr
     ax.scatter(points.loc[~found, "log2 fold change"], points.loc[~found, "height"], s=10, color="0.75", linewidth=0)
     if found.any():
-        sns.scatterplot(points[found], x="log2 fold change", y="height", hue="class", s=20, linewidth=0, ax=ax)
+        sns.scatterplot(
+            points[found], x="log2 fold change", y="height", hue="class", hue_order=cases, s=20, linewidth=0, ax=ax
+        )
         ax.axhline(points.loc[found, "height"].min(), **_DASHED)
         ax.legend(title=f"q < {fdr} in")
     named: list[float] = []
@@ -76,10 +84,12 @@ def candidates(table: pd.DataFrame, baseline: float, chance: float) -> Figure:
 def roc_and_calibration(performance: Performance) -> Figure:
     figure, (left, right) = plt.subplots(1, 2, figsize=(9.5, 4.2))
     roc, calibration = performance.roc(), performance.calibration()
-    sns.lineplot(roc, x="1 - specificity", y="sensitivity", hue="class", estimator=None, legend=False, ax=left)
-    sns.lineplot(calibration, x="predicted", y="observed", hue="class", linewidth=1, ax=right)
+    order = [name for name in colour_order(performance.classes) if name in set(roc["class"])]
+    colours: dict[str, Any] = {"hue": "class", "hue_order": order}
+    sns.lineplot(roc, x="1 - specificity", y="sensitivity", estimator=None, legend=False, ax=left, **colours)
+    sns.lineplot(calibration, x="predicted", y="observed", linewidth=1, ax=right, **colours)
     sns.scatterplot(
-        calibration, x="predicted", y="observed", hue="class", size="samples", sizes=(15, 200), legend=False, ax=right
+        calibration, x="predicted", y="observed", size="samples", sizes=(15, 200), legend=False, ax=right, **colours
     )
     for ax in (left, right):
         ax.plot([0, 1], [0, 1], **_DASHED)
