@@ -15,6 +15,9 @@ from mirlib.classify.smo import solve_dual
 
 Linear = tuple[np.ndarray, np.ndarray]
 
+# The dual's time grows with the square of the samples. Past this many, the primal is quicker.
+_MOST_FOR_GRAM = 300
+
 
 def balanced_weights(codes: np.ndarray) -> np.ndarray:
     """Sample weights with mean 1 and the same sum in every class."""
@@ -41,7 +44,10 @@ def fit_linear_svm(X: np.ndarray, codes: np.ndarray) -> Linear:
 
     That cost makes the kernel a mean over the features, so one setting suits every panel size.
     """
-    gram, rows, upper = X @ X.T, np.arange(len(X)), balanced_weights(codes) / X.shape[1]
+    upper = balanced_weights(codes) / X.shape[1]
+    if len(X) > _MOST_FOR_GRAM:
+        return _each_against_rest(lambda is_case: _primal_svm(X, 2.0 * is_case - 1, upper), codes)
+    gram, rows = X @ X.T, np.arange(len(X))
 
     def fit(is_case: np.ndarray) -> np.ndarray:
         signs, alpha = 2.0 * is_case - 1, np.zeros(len(X))
@@ -49,6 +55,33 @@ def fit_linear_svm(X: np.ndarray, codes: np.ndarray) -> Linear:
         return np.append((alpha * signs) @ X, intercept)
 
     return _each_against_rest(fit, codes)
+
+
+def _primal_svm(X: np.ndarray, signs: np.ndarray, upper: np.ndarray) -> np.ndarray:
+    """Weights and intercept by a primal-dual interior-point method, whose steps are linear in the samples.
+
+    It minimises `|w|^2 / 2 + upper @ hinge` with `margin + hinge - 1 = slack`, while the products
+    `alpha * slack` and `(upper - alpha) * hinge` are driven to 0.
+    """
+    design = signs[:, None] * np.column_stack([X, np.ones(len(X))])
+    penalty = np.diag(np.append(np.ones(X.shape[1]), 0))
+    beta = np.zeros(len(penalty))
+    positive = np.stack([upper / 2, upper / 2, np.ones(len(X)), np.full(len(X), 2.0)])
+    for _ in range(100):
+        alpha, room, slack, hinge = positive
+        gap = alpha @ slack + room @ hinge
+        if gap < 1e-7 * upper.sum():
+            break
+        target = 0.05 * gap / len(X)
+        weights = 1 / (hinge / room + slack / alpha)
+        wanted = weights * (1 - design @ beta + target / alpha - target / room)
+        step = np.linalg.solve(penalty + (design.T * weights) @ design, (alpha + wanted) @ design - penalty @ beta)
+        rise = wanted - weights * (design @ step)
+        moves = np.stack([rise, -rise, (target - slack * rise) / alpha - slack, (target + hinge * rise) / room - hinge])
+        length = 0.99 / max(0.99, (-moves / positive).max())
+        beta += length * step
+        positive += length * moves
+    return beta
 
 
 def fit_logistic(X: np.ndarray, codes: np.ndarray) -> Linear:

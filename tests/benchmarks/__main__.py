@@ -39,7 +39,7 @@ def race(task):
         "task": task,
         "our_seconds": ours.seconds,
         "compile_seconds": max(0, first.seconds - ours.seconds),
-        "data": "real" if REAL else "simulated",
+        "data": "real" if REAL and "simulated" not in contest.work else "simulated",
         "work": contest.work,
     }
     try:

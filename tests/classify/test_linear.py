@@ -8,7 +8,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from mirlib.classify.linear import calibration_slope, fit_linear_svm, fit_logistic
 
 
-@pytest.mark.parametrize("sizes", [(30, 12), (25, 12, 6)])
+@pytest.mark.parametrize("sizes", [(30, 12), (25, 12, 6), (400, 150)])
 @pytest.mark.parametrize("shift", [0, 1, 20])
 @pytest.mark.parametrize(
     ("fit", "peer", "tolerance"),
