@@ -1,5 +1,5 @@
 # Copy this file and the two that it names, and put your own data in them. Their values are SIMULATED.
-# From the checkout's top folder: mirlib run 06 -f notebooks/params/06_template.yaml
+# mirlib run 06 -f notebooks/params/06_template.yaml
 matrix: notebooks/params/template_matrix.csv  # miRNAs in rows or in columns
 samples: notebooks/params/template_samples.csv  # one row a sample, joined by its id
 label: diagnosis
