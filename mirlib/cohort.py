@@ -12,6 +12,9 @@ from mirlib.errors import InputError, listed, unknown_name
 
 Scale = Literal["counts", "rpm", "log_rpm", "intensity", "ct", "log"]
 SCALES: tuple[Scale, ...] = get_args(Scale)
+SEQUENCING_SCALES: tuple[Scale, ...] = ("counts", "rpm", "log_rpm")
+# A qPCR well that has not risen before this cycle is undetected.
+LAST_CYCLE = 40
 
 
 def label_key(label: object) -> str:
@@ -84,6 +87,10 @@ class Cohort:
     def with_values(self, values: pd.DataFrame, scale: Scale | None = None) -> Cohort:
         """The same samples with other values."""
         return replace(self, values=values, scale=scale or self.scale)
+
+    def with_notes(self, *notes: str) -> Cohort:
+        """The same cohort, with more notes on what was done to it."""
+        return replace(self, provenance=replace(self.provenance, notes=(*self.provenance.notes, *notes)))
 
     def find_label(self, wanted: object) -> str:
         """The cohort's own spelling of a label."""

@@ -1,17 +1,13 @@
-"""Changes of scale. Each sample is treated alone, unless a class has a `fit`."""
+"""Changes of scale. All but `standardized` treat each sample alone."""
 
 from __future__ import annotations
 
-from typing import Any, Self, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mirlib.cohort import Cohort
+from mirlib.cohort import LAST_CYCLE, Cohort
 from mirlib.errors import InputError, listed
 
 Values = TypeVar("Values", np.ndarray, pd.DataFrame)
@@ -60,38 +56,31 @@ def log_expression(cohort: Cohort) -> Cohort:
     if cohort.scale == "intensity":
         return cohort.with_values(np.log2(cohort.values.clip(lower=0) + 1), "log")
     if cohort.scale == "ct":
-        return cohort.with_values(40 - cohort.values, "log")
+        return cohort.with_values(LAST_CYCLE - cohort.values, "log")
     return cohort
 
 
-class MedianOfRatios(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """Divide counts by a size factor that a few dominant features cannot move.
+def log_levels(cohort: Cohort) -> np.ndarray:
+    """Log2 abundance up to a constant for each sample: -inf where undetected, NaN where not measured.
 
-    A sample's factor is the median of x_j / g_j over the features j that it and every training sample
-    detected, where g_j is the training samples' geometric mean (Anders and Huber 2010, Genome Biology
-    11:R106). If no feature is detected in all, those detected in the most samples stand in.
+    Undetected means a linear value of 0 or less, or a Ct that is blank or 40 and above.
     """
+    values = cohort.values.to_numpy(dtype=float)
+    if cohort.scale == "log":
+        return values
+    if cohort.scale == "ct":
+        return np.where(values < LAST_CYCLE, LAST_CYCLE - values, -np.inf)
+    linear = np.exp2(values) - 1 if cohort.scale == "log_rpm" else values
+    with np.errstate(divide="ignore"):
+        return np.log2(np.maximum(linear, 0))
 
-    def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        logs = self._logs(X, reset=True)[1]
-        detected = np.isfinite(logs).sum(axis=0)
-        self.reference_ = detected == detected.max()
-        self.log_means_ = np.nansum(logs[:, self.reference_], axis=0) / max(detected.max(), 1)
-        return self
 
-    def transform(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        counts, logs = self._logs(X, reset=False)
-        ratios = np.ma.masked_invalid(logs[:, self.reference_] - self.log_means_)
-        return counts / np.exp(np.ma.median(ratios, axis=1).filled(0))[:, None]
+def varies(X: np.ndarray) -> np.ndarray:
+    """True for the features that are not constant."""
+    return np.ptp(X, axis=0) > 1e-12 * np.abs(X).max(axis=0)
 
-    def _logs(self, X: ArrayLike, reset: bool) -> tuple[np.ndarray, np.ndarray]:
-        counts = validate_data(
-            self, X, reset=reset, dtype=float, ensure_all_finite="allow-nan", ensure_non_negative=True
-        )
-        return counts, np.log(np.where(counts > 0, counts, np.nan))
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.positive_only = tags.input_tags.allow_nan = True
-        return tags
+def standardized(X: np.ndarray) -> np.ndarray:
+    """Features with mean 0 and standard deviation 1 (n - 1). A constant one becomes 0."""
+    centred = X - X.mean(axis=0)
+    return centred / np.where(varies(X), np.sqrt((centred**2).sum(axis=0) / (len(X) - 1)), np.inf)

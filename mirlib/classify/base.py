@@ -38,3 +38,10 @@ class TwoClassClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+
+def balanced_weights(codes: np.ndarray) -> np.ndarray:
+    """Sample weights with mean 1 and the same sum in every class."""
+    codes = np.asarray(codes, dtype=np.intp)
+    sizes = np.bincount(codes)
+    return len(codes) / (np.count_nonzero(sizes) * sizes[codes])

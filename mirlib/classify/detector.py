@@ -10,10 +10,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mirlib.classify.base import class_codes
-from mirlib.classify.basis_pursuit import compress_matrix
 from mirlib.errors import InputError, listed, unknown_name
-from mirlib.select.base import varies
+from mirlib.normalize import varies
 from mirlib.select.characteristics import CharacteristicSelector
+from mirlib.solvers.basis_pursuit import compress_matrix
 
 COMPRESSIONS = ("literal", "indirect", "none")
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mirlib.classify.base import TwoClassClassifier
+from mirlib.classify.base import TwoClassClassifier, balanced_weights
 from mirlib.errors import InputError
-from mirlib.lars import lasso_path
 from mirlib.parallel import parallel_map
+from mirlib.solvers.lars import lasso_path
 
 FRACTIONS = np.arange(101) / 100
 
@@ -45,7 +45,7 @@ class LassoClassifier(TwoClassClassifier):
     def _best_fraction(self, X: np.ndarray, is_case: np.ndarray) -> float:
         fold = np.argsort(np.argsort(is_case, kind="stable")) % self.n_folds
         tests: Iterable[np.ndarray] = (fold == k for k in np.unique(fold))
-        weights = np.where(is_case, 1 / is_case.sum(), 1 / (~is_case).sum())
+        weights = balanced_weights(is_case) / len(X)
         recalls = sum(weights[test] @ ((self._held_out(X, is_case, test) > 0) == is_case[test, None]) for test in tests)
         return float(FRACTIONS[np.argmax(np.round(recalls, 12))])
 

@@ -7,22 +7,17 @@ weights (classes by features) and intercepts. The class with the highest score i
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import expit, softmax
+from scipy.special import expit
 
+from mirlib.classify.base import balanced_weights
 from mirlib.classify.pca_lda import fit_discriminant
 from mirlib.classify.smo import solve_dual
+from mirlib.solvers.interior_point import solve_primal
 
 Linear = tuple[np.ndarray, np.ndarray]
 
 # The dual's time grows with the square of the samples. Past this many, the primal is quicker.
 _MOST_FOR_GRAM = 300
-
-
-def balanced_weights(codes: np.ndarray) -> np.ndarray:
-    """Sample weights with mean 1 and the same sum in every class."""
-    sizes = np.bincount(codes)
-    return len(codes) / (np.count_nonzero(sizes) * sizes[codes])
 
 
 def _each_against_rest(fit: Callable[[np.ndarray], np.ndarray], codes: np.ndarray) -> Linear:
@@ -46,7 +41,7 @@ def fit_linear_svm(X: np.ndarray, codes: np.ndarray) -> Linear:
     """
     upper = balanced_weights(codes) / X.shape[1]
     if len(X) > _MOST_FOR_GRAM:
-        return _each_against_rest(lambda is_case: _primal_svm(X, 2.0 * is_case - 1, upper), codes)
+        return _each_against_rest(lambda is_case: solve_primal(X, 2.0 * is_case - 1, upper), codes)
     gram, rows = X @ X.T, np.arange(len(X))
 
     def fit(is_case: np.ndarray) -> np.ndarray:
@@ -55,33 +50,6 @@ def fit_linear_svm(X: np.ndarray, codes: np.ndarray) -> Linear:
         return np.append((alpha * signs) @ X, intercept)
 
     return _each_against_rest(fit, codes)
-
-
-def _primal_svm(X: np.ndarray, signs: np.ndarray, upper: np.ndarray) -> np.ndarray:
-    """Weights and intercept by a primal-dual interior-point method, whose steps are linear in the samples.
-
-    It minimises `|w|^2 / 2 + upper @ hinge` with `margin + hinge - 1 = slack`, while the products
-    `alpha * slack` and `(upper - alpha) * hinge` are driven to 0.
-    """
-    design = signs[:, None] * np.column_stack([X, np.ones(len(X))])
-    penalty = np.diag(np.append(np.ones(X.shape[1]), 0))
-    beta = np.zeros(len(penalty))
-    positive = np.stack([upper / 2, upper / 2, np.ones(len(X)), np.full(len(X), 2.0)])
-    for _ in range(100):
-        alpha, room, slack, hinge = positive
-        gap = alpha @ slack + room @ hinge
-        if gap < 1e-7 * upper.sum():
-            break
-        target = 0.05 * gap / len(X)
-        weights = 1 / (hinge / room + slack / alpha)
-        wanted = weights * (1 - design @ beta + target / alpha - target / room)
-        step = np.linalg.solve(penalty + (design.T * weights) @ design, (alpha + wanted) @ design - penalty @ beta)
-        rise = wanted - weights * (design @ step)
-        moves = np.stack([rise, -rise, (target - slack * rise) / alpha - slack, (target + hinge * rise) / room - hinge])
-        length = 0.99 / max(0.99, (-moves / positive).max())
-        beta += length * step
-        positive += length * moves
-    return beta
 
 
 def fit_logistic(X: np.ndarray, codes: np.ndarray) -> Linear:
@@ -102,23 +70,3 @@ def fit_logistic(X: np.ndarray, codes: np.ndarray) -> Linear:
         return beta
 
     return _each_against_rest(fit, codes)
-
-
-def calibration_slope(scores: np.ndarray, codes: np.ndarray) -> float:
-    """The t > 0 for which `softmax(t * scores)` fits held-out classes best, the classes weighing equally.
-
-    `scores` is samples by classes, with any leading axes of repeats. No call changes. As in Platt's scaling,
-    the target for a class of n is (n + 1) / (n + 2), so that perfect separation does not give certainty.
-    """
-    n_classes, weights = scores.shape[-1], balanced_weights(codes)[:, None]
-    doubt = 1 / (np.bincount(codes)[codes, None] + 2)
-    targets = np.where(codes[:, None] == np.arange(n_classes), 1 - doubt, doubt / (n_classes - 1))
-    scores = scores - scores.mean(axis=-1, keepdims=True)
-
-    def gradient(log_slope: float) -> float:
-        return float((weights * (softmax(np.exp(log_slope) * scores, axis=-1) - targets) * scores).sum())
-
-    low, high = np.log(np.array([1e-3, 1e2]) / max(scores.std(), 1e-12))
-    if gradient(low) >= 0 or gradient(high) <= 0:
-        return float(np.exp(low if gradient(low) >= 0 else high))
-    return float(np.exp(brentq(gradient, low, high)))

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mirlib.classify.base import TwoClassClassifier
+from mirlib.classify.base import TwoClassClassifier, balanced_weights
 from mirlib.classify.smo import solve_dual
 from mirlib.errors import InputError
 
@@ -32,7 +32,7 @@ class RadialSVM(TwoClassClassifier):
         self.spread_ = np.where(np.ptp(X, axis=0) > 0, X.std(axis=0, ddof=1), np.inf)
         scaled = X / self.spread_
         signs, alpha = np.where(is_case, 1.0, -1.0), np.zeros(len(X))
-        upper = self.C / (2 * np.where(is_case, is_case.mean(), 1 - is_case.mean()))
+        upper = self.C * balanced_weights(is_case)
         self.intercept_, _ = solve_dual(_kernel(scaled, scaled), np.arange(len(X)), signs, upper, alpha, 1e-5, 10**6)
         self.support_vectors_, self.dual_coef_ = scaled[alpha > 0], (alpha * signs)[alpha > 0]
         return self

@@ -5,6 +5,7 @@ import hashlib
 import os
 import shutil
 import warnings
+import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from filelock import FileLock
 from mirlib import __version__
 from mirlib.datasets import catalog
 from mirlib.errors import DownloadError
+from mirlib.io import files
 from mirlib.parallel import byte_progress
 from mirlib.store import replacing
 
@@ -29,6 +31,10 @@ OFFLINE_ADVICE = (
 
 # The SHA-256 of every catalog file that this process has used, for results.json.
 used_checksums: dict[str, str] = {}
+
+
+class AbsentError(DownloadError):
+    """The server, or the mirror, has no such file."""
 
 
 def cache_folder() -> Path:
@@ -52,8 +58,7 @@ def fetch(path: str, folder: Path | None = None) -> Path:
     local = (folder or mirror or cache_folder() / "downloads") / path
     if not (local.is_file() and sha256(local) == entry.sha256):
         if folder is not None:
-            with replacing(local) as scratch:
-                shutil.copyfile(fetch(path), scratch)
+            copy_file(fetch(path), local)
         elif mirror is not None:
             problem = "differs from the catalog's checksum" if local.is_file() else "is missing"
             raise DownloadError(
@@ -61,46 +66,62 @@ def fetch(path: str, folder: Path | None = None) -> Path:
                 "Unset MIRLIB_MIRROR to download it, or use --demo for simulated data."
             )
         else:
-            with _lock(local):
+            with lock(local):
                 if not (local.is_file() and sha256(local) == entry.sha256):
                     _download(entry, local)
     used_checksums[path] = entry.sha256
     return local
 
 
-def _lock(path: Path) -> FileLock:
+def copy_file(source: Path, target: Path) -> Path:
+    with replacing(target) as scratch:
+        shutil.copyfile(source, scratch)
+    return target
+
+
+def lock(path: Path) -> FileLock:
     """Notebooks that run side by side wait for each other rather than do the same work twice."""
     path.parent.mkdir(parents=True, exist_ok=True)
     return FileLock(f"{path}.lock")
+
+
+def get(url: str, name: str) -> bytes:
+    """The content at `url`. A `DownloadError` gives the cause alone, for the caller to put in a sentence."""
+    content = bytearray()
+    try:
+        with requests.get(url, stream=True, timeout=TIMEOUT) as reply:
+            if not reply.ok:
+                raise (AbsentError if reply.status_code == 404 else DownloadError)(f"HTTP {reply.status_code}")
+            size = int(reply.headers.get("Content-Length", 0)) or None
+            for chunk in byte_progress(reply.iter_content(1 << 16), name, size):
+                content += chunk
+                files.check_size(name, len(content), files.MAX_BYTES)
+    except (requests.ConnectionError, requests.Timeout) as error:
+        raise DownloadError("no connection") from error
+    except requests.RequestException as error:
+        raise DownloadError("the reply was cut short") from error
+    return bytes(content)
 
 
 def _download(entry: catalog.File, target: Path) -> None:
     failures = []
     for url in entry.urls:
         try:
-            with replacing(target) as scratch:
-                _save(url, entry, scratch)
-                if sha256(scratch) != entry.sha256:
-                    raise DownloadError("the content differs from the catalog's checksum")
-            return
-        except (requests.ConnectionError, requests.Timeout):
-            failures.append(f"{url}: no connection")
-        except (requests.RequestException, EOFError, gzip.BadGzipFile):
+            content = get(url, entry.path)
+            # The archives gzip files that the pinned copies hold plain.
+            if url.endswith(".gz") and not entry.path.endswith(".gz"):
+                content = gzip.decompress(content)
+            if hashlib.sha256(content).hexdigest() != entry.sha256:
+                raise DownloadError("the content differs from the catalog's checksum")
+        except (EOFError, gzip.BadGzipFile, zlib.error):
             failures.append(f"{url}: the reply was cut short or damaged")
         except DownloadError as error:
             failures.append(f"{url}: {error}")
+        else:
+            with replacing(target) as scratch:
+                scratch.write_bytes(content)
+            return
     raise DownloadError("\n  ".join([f"Could not download {entry.path}.", *failures]) + f"\n{OFFLINE_ADVICE}")
-
-
-def _save(url: str, entry: catalog.File, target: Path) -> None:
-    with requests.get(url, stream=True, timeout=TIMEOUT) as reply:
-        if not reply.ok:
-            raise DownloadError(f"HTTP {reply.status_code}")
-        size = int(reply.headers.get("Content-Length", entry.bytes))
-        content = b"".join(byte_progress(reply.iter_content(1 << 16), entry.path, size))
-    # The archives gzip files that the pinned copies hold plain.
-    packed = url.endswith(".gz") and not entry.path.endswith(".gz")
-    target.write_bytes(gzip.decompress(content) if packed else content)
 
 
 def parsed(key: str, files: Sequence[str | Path], parse: Callable[..., pd.DataFrame]) -> pd.DataFrame:
@@ -118,7 +139,7 @@ def parsed(key: str, files: Sequence[str | Path], parse: Callable[..., pd.DataFr
     source = Path(getattr(parse, "func", parse).__code__.co_filename)
     stamp = " ".join([__version__, sha256(source) if source.is_file() else "", *checksums])
     cached = cache_folder() / "parsed" / f"{key}-{hashlib.sha256(stamp.encode()).hexdigest()[:16]}.parquet"
-    with _lock(cached):
+    with lock(cached):
         if not cached.is_file():
             with replacing(cached) as scratch:
                 parse(*paths).to_parquet(scratch)

@@ -13,10 +13,9 @@ from typing import Any
 
 import pandas as pd
 import requests
-from filelock import FileLock
 
 from mirlib.datasets import catalog
-from mirlib.datasets.download import OFFLINE_ADVICE, TIMEOUT, cache_folder, mirror_folder, sha256
+from mirlib.datasets.download import OFFLINE_ADVICE, TIMEOUT, cache_folder, copy_file, lock, mirror_folder, sha256
 from mirlib.errors import DownloadError, InputError, listed
 from mirlib.io.gdc import MANIFEST, cart_files
 from mirlib.parallel import progress
@@ -54,16 +53,12 @@ def tcga_cart(folder: Path | None = None) -> tuple[Path, Path]:
     if mirror:
         _check_mirror(archive, sheet)
     else:
-        archive.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{archive}.lock"):
+        with lock(archive):
             if not (archive.is_file() and sheet.is_file()):
                 _download(archive, sheet)
     if folder is None:
         return archive, sheet
-    for name in (ARCHIVE, SHEET):
-        with replacing(folder / name) as scratch:
-            shutil.copyfile(root / name, scratch)
-    return folder / ARCHIVE, folder / SHEET
+    return copy_file(archive, folder / ARCHIVE), copy_file(sheet, folder / SHEET)
 
 
 def _base_url() -> str:

@@ -2,18 +2,14 @@
 
 import os
 import re
-import shutil
 from pathlib import Path
 from urllib.parse import quote
 
-import requests
-
-from mirlib.datasets.download import OFFLINE_ADVICE, TIMEOUT, cache_folder, mirror_folder
+from mirlib.datasets.download import OFFLINE_ADVICE, AbsentError, cache_folder, copy_file, get, mirror_folder
 from mirlib.errors import DownloadError, InputError, listed
 from mirlib.io import files
 from mirlib.io.geo import NO_PROBES
 from mirlib.io.source import Source
-from mirlib.parallel import byte_progress
 from mirlib.store import replacing
 
 _ACCESSION = re.compile(r"(GSE\d+)(?:-(GPL\d+))?(?:/(\w[^/\\#]*)(?:#(.+))?)?", re.IGNORECASE)
@@ -40,7 +36,7 @@ def open_series(accession: str) -> tuple[Source, Source | None]:
         values = _supplement(series, file, sheet)
         try:
             described = open_samples(accession)
-        except _AbsentError:
+        except AbsentError:
             return values, None
     else:
         described = open_samples(accession)
@@ -64,7 +60,7 @@ def open_samples(accession: str) -> Source:
     name = "-".join(filter(None, [series, platform])) + "_series_matrix.txt.gz"
     try:
         return Source.of(_file(series, name, _url("series", series, f"matrix/{name}")))
-    except _AbsentError:
+    except AbsentError:
         if mirror := mirror_folder():
             listing = " ".join(path.name for path in (mirror / series).glob("*"))
         else:
@@ -83,15 +79,7 @@ def fetch_series(accession: str, folder: Path | None = None) -> list[Path]:
     paths = [path for source in sources for path in (source.path, source.platform) if path]
     if folder is None:
         return paths
-    copies = [folder / _parts(accession)[0] / path.name for path in paths]
-    for path, copy in zip(paths, copies, strict=True):
-        with replacing(copy) as scratch:
-            shutil.copyfile(path, scratch)
-    return copies
-
-
-class _AbsentError(DownloadError):
-    """GEO, or the mirror, has no such file."""
+    return [copy_file(path, folder / _parts(accession)[0] / path.name) for path in paths]
 
 
 def _url(kind: str, accession: str, path: str) -> str:
@@ -114,7 +102,7 @@ def _platform(series: str, platform: str) -> Path:
         return stored
     try:
         return _file(series, annot, _url("platforms", platform, f"annot/{annot}"))
-    except _AbsentError:
+    except AbsentError:
         return _file(series, soft, query)
 
 
@@ -132,7 +120,7 @@ def _file(series: str, name: str, url: str) -> Path:
         return stored
     if mirror := mirror_folder():
         held = listed(f"{series}/{path.name}" for path in sorted(_folder(series).glob("*")))
-        raise _AbsentError(
+        raise AbsentError(
             f"{series}/{name} is missing in MIRLIB_MIRROR ({mirror}). Its address is {url}. "
             + (f"The mirror holds {held}, which you can pass instead. " if held else "")
             + "Save it there, or unset MIRLIB_MIRROR to download it."
@@ -152,19 +140,9 @@ def _file(series: str, name: str, url: str) -> Path:
 
 
 def _get(url: str, name: str) -> bytes:
-    content = bytearray()
     try:
-        with requests.get(url, stream=True, timeout=TIMEOUT) as reply:
-            if reply.status_code == 404:
-                raise _AbsentError(f"GEO has no {name} at {url}. Check the accession, and that it is public.")
-            if not reply.ok:
-                raise DownloadError(f"{url} answered HTTP {reply.status_code}. Try again later.")
-            size = int(reply.headers.get("Content-Length", 0)) or None
-            for chunk in byte_progress(reply.iter_content(1 << 16), name, size):
-                content += chunk
-                files.check_size(name, len(content), files.MAX_BYTES)
-    except (requests.ConnectionError, requests.Timeout) as error:
-        raise DownloadError(f"Could not download {name}: no connection to {url}.\n{OFFLINE_ADVICE}") from error
-    except requests.RequestException as error:
-        raise DownloadError(f"The reply from {url} was cut short. Run the command again.") from error
-    return bytes(content)
+        return get(url, name)
+    except AbsentError as error:
+        raise AbsentError(f"GEO has no {name} at {url}. Check the accession, and that it is public.") from error
+    except DownloadError as error:
+        raise DownloadError(f"Could not download {name} from {url}: {error}. Try again.\n{OFFLINE_ADVICE}") from error

@@ -12,9 +12,10 @@ from mirlib.datasets import pancreas
 from mirlib.datasets.annotation import with_symbols
 from mirlib.datasets.user import load_cohort
 from mirlib.errors import InputError, listed, unknown_name
-from mirlib.integrate.assays import Assays, Study, expressed_log, tumours_and_normals
+from mirlib.integrate.assays import Assays, IntegrationStudy, tumours_and_normals
 from mirlib.io.samples import find_column
 from mirlib.names import MirBase
+from mirlib.preprocess.gaps import expressed_log
 
 Entry = Mapping[str, Any]
 _FOR_EACH_ASSAY = ("matrix", "samples", "label", "scale", "pair_by")
@@ -30,7 +31,7 @@ def load_study(
     mirbase: MirBase,
     demo: bool = False,
     seed: int = 0,
-) -> Study:
+) -> IntegrationStudy:
     """Every cohort on a log scale, with the labels `tumour` and `normal` and the discovery cohort's miRNA names.
 
     Entries are as for `load_assays`; another cancer may also be `breast`, `liver` or `lung`. Without a discovery
@@ -63,7 +64,7 @@ def load_study(
         raise InputError(f"Give each cohort its own `name`. These repeat: {listed(names[names.duplicated()])}.")
     for assays in checks:
         _refuse_overlap(assays, first)
-    return Study(paired, first, checks, others, estimation).with_common_names(mirbase)
+    return IntegrationStudy(paired, first, checks, others, estimation).with_common_names(mirbase)
 
 
 def load_blocks(entry: Entry) -> dict[str, Cohort]:

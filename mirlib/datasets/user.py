@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
 import pandas as pd
 
-from mirlib.cohort import Cohort, Provenance
+from mirlib.cohort import LAST_CYCLE, Cohort, Provenance
 from mirlib.datasets import geo
 from mirlib.datasets.download import sha256
 from mirlib.errors import InputError, listed
@@ -16,7 +15,7 @@ from mirlib.io import gdc
 from mirlib.io import vocabulary as words
 from mirlib.io.numbers import matches
 from mirlib.io.samples import id_column, join, with_roles
-from mirlib.io.scale import LAST_CYCLE, Guess, check_scale, guess_scale, with_expectation, without_undetected
+from mirlib.io.scale import Guess, check_scale, guess_scale, with_expectation, without_undetected
 from mirlib.io.source import Source
 from mirlib.io.wide import Matrix
 from mirlib.names import is_control
@@ -24,12 +23,12 @@ from mirlib.names import is_control
 Table: TypeAlias = str | Path | pd.DataFrame
 
 
-@dataclass(frozen=True)
-class Reading:
-    """A cohort as it was understood. Where `doubt` is set, its scale is only the likeliest."""
+class ScaleInDoubtError(InputError):
+    """Values that fit several scales. `cohort` is on the likeliest, and `question` lists them."""
 
-    cohort: Cohort
-    doubt: Guess | None
+    def __init__(self, cohort: Cohort, question: str) -> None:
+        super().__init__(f"{cohort.provenance.name}: {question}")
+        self.cohort, self.question = cohort, question
 
 
 def load_cohort(
@@ -64,42 +63,11 @@ def load_cohort(
     keep_controls, keep_unlabelled
         Keep spike-ins and reference RNAs such as U6, and samples whose label is empty.
     """
-    reading = read_cohort(
-        matrix,
-        samples,
-        label=label,
-        group=group,
-        scale=scale,
-        covariates=covariates,
-        expected_scale=expected_scale,
-        keep_controls=keep_controls,
-        keep_unlabelled=keep_unlabelled,
-    )
-    if reading.doubt:
-        raise InputError(f"{reading.cohort.provenance.name}: {reading.doubt.question()}")
-    return reading.cohort
-
-
-def read_cohort(
-    matrix: Table,
-    samples: Table | pd.Series | None = None,
-    *,
-    label: object = None,
-    group: object = None,
-    scale: str | None = None,
-    covariates: Sequence[object] = (),
-    expected_scale: str | None = None,
-    keep_controls: bool = False,
-    keep_unlabelled: bool = False,
-) -> Reading:
-    """`load_cohort`, but a doubt about the scale is returned and not raised."""
     source, sheet = _sources(matrix, samples)
     named = [str(name) for name in (label, group, *covariates) if name is not None]
     found = _cart(source, sheet) if source.is_cart else _joined(source, sheet, named, samples is not None)
-    notes, checksums = (
-        found.notes,
-        {path.name: sha256(path) for path in source.paths() + (sheet.paths() if sheet else [])},
-    )
+    notes = found.notes
+    checksums = {path.name: sha256(path) for path in source.paths() + (sheet.paths() if sheet else [])}
     table = with_roles(found.samples, label, group, covariates, notes)
     if "label" in table and table["label"].hasnans and not keep_unlabelled:
         notes.append(f"Left out for lack of a label: {listed(table.index[table['label'].isna()])}.")
@@ -114,8 +82,7 @@ def read_cohort(
         origin = f"inferred because {guess.reason}"
     else:
         guess, origin = Guess((check_scale(values, scale, source.name),), ""), "as given"
-    doubt = guess if len(guess.scales) > 1 else None
-    if not doubt:
+    if len(guess.scales) == 1:
         notes.append(f"The scale is {guess.scales[0]}, {origin}.")
     if guess.scales == ("ct",):
         values = without_undetected(values)
@@ -124,7 +91,10 @@ def read_cohort(
     # The template's samples are named so, and a run on them must not pass for a finding.
     is_simulated = values.index.str.startswith("simulated").all()
     provenance = Provenance(source.name, "simulated" if is_simulated else "user", "", checksums, tuple(notes))
-    return Reading(Cohort(values, table, guess.scales[0], provenance), doubt)
+    cohort = Cohort(values, table, guess.scales[0], provenance)
+    if len(guess.scales) > 1:
+        raise ScaleInDoubtError(cohort, guess.question())
+    return cohort
 
 
 def _guess(found: Matrix, has_mirnas: bool, expected: str | None) -> Guess:
@@ -133,20 +103,6 @@ def _guess(found: Matrix, has_mirnas: bool, expected: str | None) -> Guess:
     is_qpcr = found.is_qpcr or bool(has_mirnas and matches(found.values.columns.to_series(), words.PCR_ASSAY).any())
     guess = guess_scale(found.values, is_qpcr, not has_mirnas)
     return with_expectation(guess, found.values, expected, is_qpcr) if expected else guess
-
-
-def require_classes(cohort: Cohort, at_least: int = 3) -> None:
-    """Refuse a cohort with one class, or with a class of fewer than `at_least` samples, naming them."""
-    labels, name = cohort.labels, cohort.provenance.name
-    sizes = labels.value_counts()
-    if len(sizes) < 2:
-        raise InputError(f"{name} has one class, {listed(sizes.index)}, and two are needed. Check `label`.")
-    if len(small := sizes.index[sizes < at_least]):
-        members = (f"{label} ({listed(labels.index[labels == label], 4)})" for label in small)
-        raise InputError(
-            f"Each class needs at least {at_least} samples. In {name}, these have fewer: {listed(members)}. "
-            "Correct their labels, or choose two classes with `case` and `control`."
-        )
 
 
 def _sources(matrix: Table, samples: Table | pd.Series | None) -> tuple[Source, Source | None]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -105,3 +106,13 @@ def empirical_p(observed: ArrayLike, null: ArrayLike) -> Any:
     null, observed = np.asarray(null, dtype=float), np.asarray(observed, dtype=float)
     reached = (null >= observed) | np.isclose(null, observed, rtol=1e-12, atol=0)
     return (reached.sum(axis=0) + 1) / (len(null) + 1)
+
+
+def mean_recall_interval(recalls: Sequence[float], sizes: Sequence[int]) -> tuple[float, float]:
+    """A 95% interval for a mean of recalls: the arms of their Wilson intervals, added in squares (Newcombe 1998).
+
+    It counts patients, so more repeats do not narrow it. It leaves out that the folds share training samples.
+    """
+    bounds = np.array([proportion_interval(recall * size, size) for recall, size in zip(recalls, sizes, strict=True)])
+    below, above = np.linalg.norm(bounds - np.array(recalls)[:, None], axis=0) / len(recalls)
+    return float(np.mean(recalls) - below), float(np.mean(recalls) + above)

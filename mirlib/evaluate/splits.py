@@ -1,4 +1,4 @@
-"""Seeded, stratified splits that keep each patient on one side."""
+"""Seeded, stratified splits and shuffles that keep each patient's samples together."""
 
 from __future__ import annotations
 
@@ -36,6 +36,7 @@ def _patient_strata(labels: ArrayLike, groups: ArrayLike | None) -> tuple[np.nda
 
 
 def _shuffled_within(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Positions, stratum after stratum, in a random order within each."""
     return np.lexsort((rng.random(len(strata)), strata))
 
 
@@ -95,3 +96,37 @@ def out_of_fold(
 
     predictions = np.concatenate(parallel_map(predict, splits, "Cross-validating"))
     return predictions[np.argsort(tested, kind="stable")].reshape(len(y), -1, *predictions.shape[1:])
+
+
+def shuffled_labels(
+    codes: np.ndarray, patients: np.ndarray, blocks: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Labels that are as likely as the true ones if class and miRNAs are unrelated.
+
+    Patients of one class trade labels, as wholes, with others in their block. A patient with samples of several
+    classes, as in a paired design, has the labels shuffled among those samples.
+    """
+
+    def dealt(values: np.ndarray, within: np.ndarray) -> np.ndarray:
+        return values[_shuffled_within(within, rng)][np.argsort(np.argsort(within, kind="stable"))]
+
+    first = np.unique(patients, return_index=True)[1]
+    mixed = np.bincount(patients, codes != codes[first][patients]) > 0
+    traded = codes[first]
+    traded[~mixed] = dealt(traded[~mixed], blocks[first][~mixed])
+    return np.where(mixed[patients], dealt(codes, patients), traded[patients])
+
+
+def counted_splits(labels: pd.Series, sizes: pd.DataFrame, n_splits: int = 1, seed: int = 0) -> list[Split]:
+    """Random splits with fixed class counts. `sizes` has a row a class, and the columns `training` and `testing`."""
+    rng, splits = np.random.default_rng(seed), []
+    for label, needed in (sizes["training"] + sizes["testing"]).items():
+        if (labels == label).sum() < needed:
+            raise InputError(f"The split needs {needed} samples of {label}, and there are {(labels == label).sum()}.")
+    for _ in range(n_splits):
+        drawn = [
+            np.split(rng.permutation(np.flatnonzero(labels == label)), [n_train, n_train + n_test])
+            for label, n_train, n_test in sizes[["training", "testing"]].itertuples()
+        ]
+        splits.append((np.concatenate([part[0] for part in drawn]), np.concatenate([part[1] for part in drawn])))
+    return splits

@@ -1,1 +1,1 @@
-"""miRNA targets, imputation and enrichment."""
+"""miRNAs with genes: targets, the marker funnel, enrichment, and subtyping on joined assays."""

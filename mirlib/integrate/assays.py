@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from mirlib.cohort import Cohort, label_key
 from mirlib.errors import InputError, listed, unknown_name
-from mirlib.integrate.blocks import complete_log, shared_samples
+from mirlib.integrate.blocks import shared_samples
 from mirlib.names import MirBase
-from mirlib.normalize import MedianOfRatios
 
 TUMOUR, NORMAL = "tumour", "normal"
 _FEWEST_IN_CLASS, _FEWEST_PAIRED = 4, 8
@@ -52,7 +50,7 @@ class Assays:
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class IntegrationStudy:
     """Who does what.
 
     Attributes
@@ -84,7 +82,7 @@ class Study:
                 named.setdefault((cohort.provenance.name, cohort.values.shape), replace(cohort, provenance=source))
         return list(named.values())
 
-    def with_common_names(self, mirbase: MirBase) -> Study:
+    def with_common_names(self, mirbase: MirBase) -> IntegrationStudy:
         """Give the miRNAs of the correlation and validation cohorts the discovery cohort's names."""
         names = self.discovery.both()[0].values.columns
 
@@ -107,26 +105,6 @@ class Study:
             validation=[renamed(assays) for assays in self.validation],
             other_cancers=[renamed(assays) for assays in self.other_cancers],
         )
-
-
-def expressed_log(cohort: Cohort, by_ratios: bool = False) -> Cohort:
-    """Log expression of the features that all samples measured and a fifth of them detected.
-
-    With `by_ratios`, counts are normalised by the median of ratios and not by their total, which a few genes
-    can dominate.
-    """
-    if by_ratios and cohort.scale == "counts":
-        scaled = MedianOfRatios().fit_transform(cohort.values.to_numpy())
-        cohort = cohort.with_values(pd.DataFrame(scaled, cohort.values.index, cohort.values.columns), "intensity")
-    logged, source = complete_log(cohort), cohort.provenance
-    levels = logged.values.to_numpy()
-    values = logged.values.loc[:, np.mean(levels > levels.min(axis=0), axis=0) >= 0.2]
-    if values.columns.empty:
-        raise InputError(f"No feature of {source.name} varies between its samples.")
-    if source.kind == "user" and len(lost := cohort.values.columns.difference(values.columns)):
-        note = f"Left out, because a value is missing or few samples detect them: {listed(lost)}."
-        source = replace(source, notes=(*source.notes, note))
-    return replace(logged, values=values, provenance=source)
 
 
 def tumours_and_normals(cohort: Cohort, case: Sequence[object], control: Sequence[object]) -> Cohort:

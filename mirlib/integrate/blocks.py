@@ -7,28 +7,9 @@ import pandas as pd
 
 from mirlib.cohort import Cohort, Provenance, label_key
 from mirlib.errors import InputError, listed
-from mirlib.normalize import log_expression
+from mirlib.preprocess.gaps import complete_log
 
 COMBINED = "combined"
-
-
-def complete_log(cohort: Cohort) -> Cohort:
-    """Log expression of the features that every sample measured. Of features with one name, the highest is kept.
-
-    A blank Ct is a measurement: undetected, and so no lower than the highest Ct.
-    """
-    if cohort.scale == "ct":
-        cohort = cohort.with_values(cohort.values.fillna(cohort.values.max(axis=None)))
-    cohort = log_expression(cohort)
-    values = cohort.values.dropna(axis=1)
-    if not values.shape[1]:
-        raise InputError(
-            f"No feature of {cohort.provenance.name} is measured in every sample. Remove the empty samples."
-        )
-    if values.columns.has_duplicates:
-        highest = values.mean().reset_index(drop=True).groupby(values.columns, sort=False).idxmax()
-        values = values.iloc[:, highest]
-    return cohort.with_values(values)
 
 
 def shared_samples(blocks: Mapping[str, Cohort], fewest: int = 8) -> pd.Index:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mirlib.errors import InputError, listed
-from mirlib.integrate.assays import Assays, Study
+from mirlib.integrate.assays import Assays, IntegrationStudy
 from mirlib.integrate.imputation import estimate_mirnas
 from mirlib.integrate.screen import screen_markers
 from mirlib.integrate.targets import correlate_pairs
@@ -42,7 +42,7 @@ class Thresholds:
             raise InputError(f"The correlation must lie between -1 and 0, and the others between 0 and 1: {self}.")
 
 
-def measured_pairs(targets: pd.DataFrame, study: Study) -> pd.DataFrame:
+def measured_pairs(targets: pd.DataFrame, study: IntegrationStudy) -> pd.DataFrame:
     """The target pairs that the correlation and discovery cohorts both measure, with `r` and `p`."""
     mirnas, genes = (cohort.values.columns for cohort in study.discovery.both())
     known = targets[targets["mirna"].isin(mirnas) & targets["gene"].isin(genes)]

@@ -7,6 +7,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from mirlib.cohort import LAST_CYCLE
 from mirlib.errors import InputError, listed
 from mirlib.io import vocabulary as words
 from mirlib.io.grid import Grid
@@ -60,7 +61,7 @@ def _long(grid: Grid, *columns: int) -> Matrix:
         raise NoValuesError(f"{grid.name} does not list the same features for its samples.")
     is_ct = means(header[value], words.CT_HEADER)
     if is_ct:
-        numbers[numbers >= 40] = np.nan
+        numbers[numbers >= LAST_CYCLE] = np.nan
     wells = pd.Series(numbers).groupby([ids, names])
     notes = [f"A long table, with the values in '{header[value]}'."]
     if wells.ngroups < len(ids):

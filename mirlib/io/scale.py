@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mirlib.cohort import SCALES, Scale
+from mirlib.cohort import LAST_CYCLE, SCALES, SEQUENCING_SCALES, Scale
 from mirlib.errors import InputError, unknown_name
 
 MEANINGS: dict[Scale, str] = {
@@ -16,10 +16,8 @@ MEANINGS: dict[Scale, str] = {
     "ct": "Ct or dCt, where lower means more",
     "log": "any other log2 value, where higher means more",
 }
-LAST_CYCLE = 40
 # What some instruments write for a well that never rose.
 _NO_SIGNAL = (0, -1, 999, -999)
-_SEQUENCING = ("counts", "rpm", "log_rpm")
 
 
 @dataclass(frozen=True)
@@ -81,7 +79,7 @@ def guess_scale(values: pd.DataFrame, is_qpcr: bool = False, has_genes: bool = F
 def with_expectation(guess: Guess, values: pd.DataFrame, expected: str, is_qpcr: bool) -> Guess:
     """Settle a doubt for the expected scale. Where sequencing is expected, part of a table of RPM is one too."""
     low, high = values.min().min(), values.max().max()
-    if expected in _SEQUENCING and guess.scales[0] in ("intensity", "log") and low >= 0 and not is_qpcr:
+    if expected in SEQUENCING_SCALES and guess.scales[0] in ("intensity", "log") and low >= 0 and not is_qpcr:
         # Arrays have a background, where a long list of sequenced miRNAs comes down to nothing.
         if high > 100 and (low < 5 or values.shape[1] < 100):
             return Guess(("rpm",), "the values fit part of a table of RPM, and sequencing is expected")
@@ -102,7 +100,7 @@ def check_scale(values: pd.DataFrame, scale: object, name: str) -> Scale:
         return chosen
     low, high = found.min(initial=np.inf), found.max(initial=0)
     is_logged = high < 25 and values.shape[1] >= 50 and (found != found.round()).any()
-    if chosen in ("counts", "rpm", "log_rpm") and low < 0:
+    if chosen in SEQUENCING_SCALES and low < 0:
         problem = "cannot be negative"
     elif chosen in ("counts", "rpm") and is_logged:
         problem = "would be far larger; these look like logarithms"

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from mirlib.cohort import SCALES, Cohort, Scale
+from mirlib.cohort import SCALES, SEQUENCING_SCALES, Cohort, Scale
 from mirlib.errors import InputError, listed
 from mirlib.names import MirBase
-from mirlib.preprocess import Normalization, log_levels
+from mirlib.normalize import log_levels
+from mirlib.preprocess.reference import Normalization
 from mirlib.store import read_document, write_document
 
-_SEQUENCING = {"counts", "rpm", "log_rpm"}
 _STATISTICS = ("fill", "mean", "sd")
 
 
@@ -66,7 +66,7 @@ class PanelModel:
 
     def accepts(self, scale: Scale) -> bool:
         """Whether values on `scale` can be brought to the training scale. The reference removes any unit."""
-        return scale == self.scale or bool(self.reference and {scale, self.scale} <= _SEQUENCING)
+        return scale == self.scale or bool(self.reference and {scale, self.scale} <= {*SEQUENCING_SCALES})
 
     def predict(self, cohort: Cohort, mirbase: MirBase) -> pd.DataFrame:
         """Classify each sample alone.

@@ -6,7 +6,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 
-from mirlib.plots.style import DIVERGING, GREY, SEQUENTIAL, axes, legend_outside
+from mirlib.plots.style import DASHED, DIVERGING, SEQUENTIAL, axes, legend_outside
 
 
 def heatmap(table: pd.DataFrame, label: str, *, diverging: bool = False, ax: Axes | None = None, **style: Any) -> Axes:
@@ -99,7 +99,7 @@ def scatter(
         for name, *point in table[[text, x, y]].dropna().itertuples(index=False):
             ax.annotate(name, tuple(point), xytext=(4, 4), textcoords="offset points", size=9)
     if diagonal:
-        ax.axline((table[x].min(), table[x].min()), slope=1, color=GREY, linestyle="--", linewidth=1)
+        ax.axline((table[x].min(), table[x].min()), slope=1, **DASHED)
     return _finish(ax)
 
 
@@ -119,6 +119,6 @@ def _category_axes(table: pd.DataFrame, y: str, hue: str | None, ax: Axes | None
 def _finish(ax: Axes, vertical: float | None = None, horizontal: float | None = None) -> Axes:
     for draw, position in ((ax.axvline, vertical), (ax.axhline, horizontal)):
         if position is not None:
-            draw(position, color=GREY, linestyle="--", linewidth=1)
+            draw(position, **DASHED)
     legend_outside(ax)
     return ax

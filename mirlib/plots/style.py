@@ -1,7 +1,7 @@
 """The look that all figures share, and their way into a small PNG."""
 
 import io
-from typing import cast
+from typing import Any, cast
 
 import matplotlib.pyplot as plt
 import seaborn as sns
@@ -14,6 +14,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW, GREY = PALETTE = [
     "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F0E442", "#666666",
 ]  # fmt: skip
 SEQUENTIAL, DIVERGING = "viridis", "RdBu_r"
+DASHED: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
 
 
 def use_theme() -> None:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from mirlib.datasets import geo
 from mirlib.datasets.mirbase import load_mirbase
-from mirlib.datasets.user import Table, read_cohort
+from mirlib.datasets.user import ScaleInDoubtError, Table, load_cohort
 from mirlib.errors import listed
 from mirlib.io.samples import typed
 from mirlib.io.scale import MEANINGS
@@ -18,21 +18,23 @@ from mirlib.io.wide import NoValuesError
 def describe_file(source: Table, samples: Table | None = None, scale: str | None = None, label: object = None) -> str:
     """Orientation, shape, scale, missing share, the sample columns with their counts, and how names resolve."""
     try:
-        reading = read_cohort(source, samples, label=label, scale=scale, keep_unlabelled=True)
+        cohort = load_cohort(source, samples, label=label, scale=scale, keep_unlabelled=True)
+        about_scale = f"Scale: {cohort.scale} ({MEANINGS[cohort.scale]})"
+    except ScaleInDoubtError as doubt:
+        cohort, about_scale = doubt.cohort, doubt.question
     except NoValuesError as error:
         if samples is not None or geo.is_accession(source) or not (sheets := Source.of(source).sheets()):
             raise
         sheet = max(sheets.values(), key=len)
         columns = _columns({name: typed(sheet[name]) for name in sheet})
         return _printable([str(error), f"As a sample sheet, it has {len(sheet):,} rows.", *columns])
-    cohort = reading.cohort
     values = cohort.values
     lines = [
         cohort.provenance.name,
         f"Shape: {len(values):,} samples x {values.shape[1]:,} features",
         f"Samples: {listed(values.index, 4)}",
         f"Features: {listed(values.columns, 4)}",
-        reading.doubt.question() if reading.doubt else f"Scale: {cohort.scale} ({MEANINGS[cohort.scale]})",
+        about_scale,
         f"Values: {values.min().min():.6g} to {values.max().max():.6g}",
         f"Missing: {values.isna().to_numpy().mean():.1%}",
         *_columns(dict(cohort.samples.items())),

@@ -2,12 +2,12 @@
 
 from mirlib import __version__
 from mirlib.errors import listed
-from mirlib.evaluate.nested import NestedResult
-from mirlib.evaluate.performance import nested_performance
-from mirlib.evaluate.permutation import PermutationTest
-from mirlib.evaluate.study import Study
+from mirlib.evaluate.search.nested import NestedResult
+from mirlib.evaluate.search.performance import nested_performance
+from mirlib.evaluate.search.permutation import PermutationTest
+from mirlib.evaluate.search.study import Study
 from mirlib.models.panel import PanelModel
-from mirlib.models.panel_study import Validation
+from mirlib.models.panel_validation import Validation
 
 
 def normalization(study: Study) -> str:

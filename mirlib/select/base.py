@@ -29,17 +29,6 @@ def one_against_rest(score: Callable[[np.ndarray], np.ndarray], y: np.ndarray) -
     return np.max([score(y == case) for case in (classes[1:] if len(classes) == 2 else classes)], axis=0)
 
 
-def varies(X: np.ndarray) -> np.ndarray:
-    """True for the features that are not constant."""
-    return np.ptp(X, axis=0) > 1e-12 * np.abs(X).max(axis=0)
-
-
-def standardized(X: np.ndarray) -> np.ndarray:
-    """Features with mean 0 and standard deviation 1 (n - 1). A constant one becomes 0."""
-    centred = X - X.mean(axis=0)
-    return centred / np.where(varies(X), np.sqrt((centred**2).sum(axis=0) / (len(X) - 1)), np.inf)
-
-
 class RankingSelector(SelectorMixin, BaseEstimator):
     """Keep the `n_features` features with the highest score.
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from mirlib.errors import InputError
-from mirlib.select.base import RankingSelector, varies
+from mirlib.normalize import varies
+from mirlib.select.base import RankingSelector
 from mirlib.select.ttest import group_moments
 
 # +1 where a marker should be high, and -1 where it should be low.

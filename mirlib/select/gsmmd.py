@@ -14,7 +14,8 @@ import numpy as np
 from numba import njit
 
 from mirlib.errors import unknown_name
-from mirlib.select.base import RankingSelector, one_against_rest, standardized, varies
+from mirlib.normalize import standardized, varies
+from mirlib.select.base import RankingSelector, one_against_rest
 from mirlib.select.ttest import group_moments, welch_test
 
 UP, UNCHANGED, DOWN = range(3)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mirlib.lars import lasso_path
 from mirlib.select.base import RankingSelector, one_against_rest
+from mirlib.solvers.lars import lasso_path
 
 
 def lasso_scores(X: np.ndarray, y: np.ndarray, n_features: int) -> np.ndarray:

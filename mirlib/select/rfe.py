@@ -11,8 +11,9 @@ from numba import njit
 
 from mirlib.classify.smo import solve_dual
 from mirlib.errors import InputError
-from mirlib.lars import dot
-from mirlib.select.base import RankingSelector, one_against_rest, standardized
+from mirlib.normalize import standardized
+from mirlib.select.base import RankingSelector, one_against_rest
+from mirlib.solvers.lars import dot
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from mirlib.select.base import RankingSelector, one_against_rest, varies
+from mirlib.normalize import varies
+from mirlib.select.base import RankingSelector, one_against_rest
 from mirlib.select.ttest import group_moments
 
 # Fewer features leave under five in each of the 100 bins, too few for a MAD.

@@ -9,7 +9,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from mirlib.classify.lasso import LassoClassifier, leave_one_out_panels
 from mirlib.classify.pca_lda import PCALDA, fit_discriminant
 from mirlib.classify.radial_svm import RadialSVM
-from mirlib.lars import lasso_path
+from mirlib.solvers.lars import lasso_path
 from tests import r_answers
 
 CLASSIFIERS = [PCALDA(), RadialSVM(), LassoClassifier()]

@@ -9,11 +9,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, minmax_scale
 from sklearn.utils.estimator_checks import check_estimator
 
-from mirlib.classify.basis_pursuit import compress_matrix
 from mirlib.classify.detector import CompressedSensingDetector
 from mirlib.datasets.simulate import simulate_cohort
 from mirlib.errors import InputError
 from mirlib.select.characteristics import CharacteristicSelector, characteristics
+from mirlib.solvers.basis_pursuit import compress_matrix
 
 COHORT = simulate_cohort({"a": 20, "b": 24, "c": 16}, 80, "log", n_markers=5, effect=1.5)
 X, Y = COHORT.values.to_numpy()[::2], COHORT.labels.to_numpy(str)[::2]

@@ -5,7 +5,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_sample_weight
 
-from mirlib.classify.linear import calibration_slope, fit_linear_svm, fit_logistic
+from mirlib.classify.calibration import calibration_slope
+from mirlib.classify.linear import fit_linear_svm, fit_logistic
 
 
 @pytest.mark.parametrize("sizes", [(30, 12), (25, 12, 6), (400, 150)])

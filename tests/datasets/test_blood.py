@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mirlib.datasets import blood
-from mirlib.datasets.two_class import gaussian_trial
+from mirlib.datasets.gaussian_trials import gaussian_trial
 from mirlib.evaluate.metrics import auc
 
 RECIPES = [

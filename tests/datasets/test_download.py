@@ -1,8 +1,7 @@
 import gzip
 import hashlib
 import os
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +9,7 @@ import pytest
 
 from mirlib.datasets import catalog, download
 from mirlib.errors import DownloadError
+from tests.loopback import serving
 
 CONTENT = b"id,value\n" + b"miR-1,5\n" * 500
 
@@ -30,18 +30,16 @@ def archive(tmp_path, monkeypatch):
         def log_message(self, *_):
             pass
 
-    server = HTTPServer(("127.0.0.1", 0), Handler)
-    server.requests, server.cut = [], False
-    server.bodies = {"/a.csv.gz": gzip.compress(CONTENT), "/a.csv": CONTENT}
-    urls = [f"http://127.0.0.1:{server.server_port}{path}" for path in server.bodies]
-    entry = catalog.File("set/a.csv", len(CONTENT), hashlib.sha256(CONTENT).hexdigest(), urls)
-    monkeypatch.setattr(catalog, "datasets", lambda: {"set": catalog.Dataset("", "", "", [entry])})
-    monkeypatch.setenv("MIRLIB_CACHE", str(tmp_path / "cache"))
-    monkeypatch.delenv("MIRLIB_MIRROR", raising=False)
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    yield server
-    server.shutdown()
-    server.server_close()
+    with serving(Handler) as server:
+        server.requests, server.cut = [], False
+        server.bodies = {"/a.csv.gz": gzip.compress(CONTENT), "/a.csv": CONTENT}
+        urls = [server.url + path for path in server.bodies]
+        entry = catalog.File("set/a.csv", len(CONTENT), hashlib.sha256(CONTENT).hexdigest(), urls)
+        monkeypatch.setattr(catalog, "datasets", lambda: {"set": catalog.Dataset("", "", "", [entry])})
+        monkeypatch.setenv("MIRLIB_CACHE", str(tmp_path / "cache"))
+        monkeypatch.delenv("MIRLIB_MIRROR", raising=False)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield server
 
 
 def test_a_file_downloads_once_and_is_parsed_once(archive):

@@ -7,8 +7,8 @@ from mirlib.datasets import annotation, pancreas
 from mirlib.datasets.paired import load_assays, load_study
 from mirlib.datasets.simulate_pairs import simulate_assays
 from mirlib.errors import InputError
-from mirlib.integrate.assays import expressed_log
 from mirlib.names import MirBase
+from mirlib.preprocess.gaps import expressed_log
 
 ASSAYS = simulate_assays("test", 8, 6)
 MIRNAS, GENES, SAMPLES = ASSAYS.mirnas.values, ASSAYS.genes.values.iloc[:, :50], ASSAYS.mirnas.samples

@@ -5,8 +5,7 @@ import hashlib
 import io
 import json
 import tarfile
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import numpy as np
 import pytest
@@ -17,6 +16,7 @@ from mirlib.datasets.user import load_cohort
 from mirlib.errors import DownloadError, InputError
 from mirlib.io.gdc import read_cart
 from mirlib.io.geo import read_series_matrix
+from tests.loopback import serving
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -43,18 +43,16 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     """`cut` holds the numbers of the replies to cut short, and `spoilt` the GDC files to send with wrong content."""
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+    with serving(Handler) as server:
         server.files, server.asked, server.cut, server.spoilt = {}, [], set(), set()
         for name in ("MIRLIB_GEO_URL", "MIRLIB_GDC_URL"):
-            monkeypatch.setenv(name, f"http://127.0.0.1:{server.server_port}")
+            monkeypatch.setenv(name, server.url)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("MIRLIB_CACHE", str(tmp_path / "cache"))
         monkeypatch.delenv("MIRLIB_MIRROR", raising=False)
         for name, value in {"PAGE_SIZE": 3, "BATCH_SIZE": 3, "PAUSE_SECONDS": 0}.items():
             monkeypatch.setattr(gdc_api, name, value)
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
-        server.shutdown()
 
 
 COUNTS = np.random.default_rng(0).integers(10**6, size=(7, 2000))

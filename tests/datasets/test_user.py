@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mirlib.datasets.user import load_cohort, require_classes
+from mirlib.datasets.user import load_cohort
 from mirlib.errors import InputError
+from mirlib.evaluate.classes import require_classes
 
 IDS = ["007", "Zoë-2", "=1+1", "<script>"]
 NAMES = ["hsa-miR-21-5p", "hsa-let-7a#", "MIMAT0000069"]
@@ -229,10 +230,10 @@ def test_bad_sheets(sheet, options, message):
 def test_too_few_samples_are_named():
     cohort = load_cohort(VALUES, SHEET)
     require_classes(cohort, at_least=2)
-    with pytest.raises(InputError, match=r"case \(007, <script>\)"):
-        require_classes(cohort)
-    with pytest.raises(InputError, match="one class, case"):
-        require_classes(cohort.with_labels("case"))
+    with pytest.raises(InputError, match=r"at least 3 patients.*case 2"):
+        require_classes(cohort, at_least=3)
+    with pytest.raises(InputError, match=r"Two or more classes.*There are: case 2\."):
+        require_classes(cohort.with_labels("case"), at_least=2)
 
 
 def test_the_template_is_marked_as_simulated():

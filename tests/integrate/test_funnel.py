@@ -9,7 +9,7 @@ from mirlib.cohort import Cohort
 from mirlib.datasets.annotation import load_targets
 from mirlib.datasets.paired import load_study
 from mirlib.integrate import controls, funnel
-from mirlib.integrate.assays import Assays, Study
+from mirlib.integrate.assays import Assays, IntegrationStudy
 from mirlib.integrate.imputation import estimate_mirnas
 from mirlib.integrate.markers import fates
 from mirlib.integrate.screen import screen_markers, svm_cost
@@ -115,7 +115,7 @@ def test_the_best_pair_in_noise_looks_good_only_with_leakage():
     rng = np.random.default_rng(0)
     noise = Assays("noise", *(cohort_of(rng.normal(size=(40, 150)), 20) for _ in range(2)))
     every = pd.MultiIndex.from_product([noise.mirnas.values] * 2, names=["mirna", "gene"]).to_frame(index=False)
-    best = controls.best_pair_accuracy(every, Study(noise, noise), LIMITS, 2)
+    best = controls.best_pair_accuracy(every, IntegrationStudy(noise, noise), LIMITS, 2)
     assert best["apparent"].mean() > 0.65 and best["leak_free"].mean() < 0.58
 
 

@@ -9,11 +9,12 @@ import pytest
 from mirlib.cohort import Cohort
 from mirlib.datasets.simulate import simulate_cohort
 from mirlib.errors import InputError
-from mirlib.evaluate.candidates import plan_search
-from mirlib.evaluate.nested import nested_cv
-from mirlib.evaluate.study import design_study
+from mirlib.evaluate.search.candidates import plan_search
+from mirlib.evaluate.search.nested import nested_cv
+from mirlib.evaluate.search.study import design_study
 from mirlib.models.panel import PanelModel
-from mirlib.models.panel_study import lock_panel, validate_panel
+from mirlib.models.panel_training import lock_panel
+from mirlib.models.panel_validation import validate_panel
 from mirlib.names import HISTORY_COLUMNS, MirBase
 from mirlib.normalize import log_expression
 

@@ -3,9 +3,8 @@ import json
 import os
 import subprocess
 import sys
-import threading
 from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+from http.server import SimpleHTTPRequestHandler
 
 import networkx as nx
 import numpy as np
@@ -16,6 +15,7 @@ from mirlib.bundled import NOTEBOOKS
 from mirlib.datasets import annotation
 from mirlib.datasets.simulate_pairs import simulate_assays
 from mirlib.report.parameters import read_yaml
+from tests.loopback import serving
 
 
 def write_files(folder, noise=False):
@@ -105,13 +105,11 @@ def test_the_geo_parameter_file_on_a_loopback_server(tmp_path):
         publish(tmp_path, entry["mrna_matrix"], "GPL570", assays.genes, entry)
         if "matrix" in entry:
             publish(tmp_path, entry["matrix"], "GPL7723", assays.mirnas, entry)
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        local = {"MIRLIB_GEO_URL": f"http://127.0.0.1:{server.server_port}", "no_proxy": "127.0.0.1"}
+    with serving(partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        local = {"MIRLIB_GEO_URL": server.url, "no_proxy": "127.0.0.1"}
         environment = os.environ | local | {"MIRLIB_MIRROR": "", "MIRLIB_CACHE": str(tmp_path / "cache")}
         command = [sys.executable, "-m", "mirlib", "run", "04", "--demo", "-f", file, "--out", tmp_path / "out"]
         done = subprocess.run(command, env=environment, capture_output=True, text=True)
-        server.shutdown()
     assert done.returncode == 0, done.stderr
     folder = tmp_path / "out" / "04_pdac_integration"
     retests = pd.read_csv(folder / "tables" / "retests.csv", index_col="cohort")

@@ -14,8 +14,8 @@ from sklearn.utils.estimator_checks import check_estimator
 from mirlib.classify.pca_lda import PCALDA
 from mirlib.errors import InputError
 from mirlib.names import MirBase
+from mirlib.normalize import standardized
 from mirlib.select import gsmmd
-from mirlib.select.base import standardized
 from mirlib.select.lasso import LassoSelector
 from mirlib.select.panel import AbundanceSelector, FixedSelector, match_panel
 from mirlib.select.pca import PCASelector, feature_embedding, outlier_q_values

@@ -11,8 +11,9 @@ from mirlib.bundled import published_table
 from mirlib.classify.detector import CompressedSensingDetector
 from mirlib.datasets.gbm import tcga_gbm
 from mirlib.datasets.simulate import simulate_cohort
-from mirlib.evaluate.subtyping import counted_splits, staged_calls
+from mirlib.evaluate.splits import counted_splits
 from mirlib.integrate.blocks import join_blocks
+from mirlib.integrate.subtyping import staged_calls
 from mirlib.select.characteristics import CharacteristicSelector
 from tests.benchmarks.harness import REAL, Contest, Peer
 

@@ -12,12 +12,12 @@ from sklearn.svm import SVC
 
 from mirlib.classify.pca_lda import PCALDA
 from mirlib.datasets.simulate import simulate_cohort
-from mirlib.evaluate.candidates import FIXED, SELECTORS, plan_search
-from mirlib.evaluate.nested import draw_folds, nested_cv
-from mirlib.evaluate.study import design_study
+from mirlib.evaluate.search.candidates import FIXED, SELECTORS, plan_search
+from mirlib.evaluate.search.nested import draw_folds, nested_cv
+from mirlib.evaluate.search.study import design_study
 from mirlib.names import MirBase
 from mirlib.normalize import zscore_samples
-from mirlib.preprocess import Assay
+from mirlib.preprocess.reference import Assay
 from mirlib.select.panel import FixedSelector
 from mirlib.select.pca import PCASelector
 from tests.benchmarks.harness import Contest, Peer

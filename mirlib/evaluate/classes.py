@@ -1,0 +1,45 @@
+"""Which classes of a cohort are compared, and whether they have enough patients."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from mirlib.cohort import Cohort
+from mirlib.errors import InputError, listed
+from mirlib.evaluate.splits import patient_codes
+
+
+def patients_by_class(cohort: Cohort) -> pd.Series:
+    """The number of different patients in each class."""
+    patients = pd.Series(patient_codes(cohort.patients, len(cohort.labels)), cohort.labels.index)
+    return patients.groupby(cohort.labels).nunique()
+
+
+def require_classes(cohort: Cohort, at_least: int) -> None:
+    """Refuse a cohort with one class, or with a class of fewer than `at_least` patients."""
+    sizes = patients_by_class(cohort)
+    if len(sizes) < 2 or sizes.min() < at_least:
+        found = listed((f"{label} {size}" for label, size in sizes.sort_values().items()), 12)
+        raise InputError(f"Two or more classes of at least {at_least} patients are needed. There are: {found}.")
+
+
+def control_and_cases(
+    cohort: Cohort, control: object = None, case: object | Sequence[object] = None
+) -> tuple[str, list[str]]:
+    """The cohort's spelling of the control class and of the cases, by default every other class.
+
+    Without `control`, it is the one class that is not a case, or else the class called "control".
+    """
+    classes = list(cohort.labels.dropna().unique())
+    if len(classes) < 2:
+        raise InputError(f"Two classes are needed, but `label` holds only: {listed(classes)}.")
+    wanted = [] if case is None else case if isinstance(case, list | tuple) else [case]
+    cases = list(dict.fromkeys(cohort.find_label(label) for label in wanted))
+    others = [label for label in classes if label not in cases]
+    if control is None:
+        named = others if len(others) == 1 else [label for label in others if str(label).casefold() == "control"]
+        if not named:
+            raise InputError(f"Say which class is the `control`. Choose from: {listed(classes, 20)}.")
+        control = named[0]
+    reference = cohort.find_label(control)
+    return reference, cases or [label for label in classes if label != reference]

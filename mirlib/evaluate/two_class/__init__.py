@@ -1,0 +1,1 @@
+"""One method on cases against controls: its accuracy under two protocols, and its stability."""

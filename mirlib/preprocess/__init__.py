@@ -1,0 +1,1 @@
+"""From a cohort's own scale to the values that a method needs."""

@@ -1,0 +1,1 @@
+"""Optimisers on bare arrays, shared by the selectors and classifiers."""

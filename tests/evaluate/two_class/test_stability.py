@@ -1,0 +1,44 @@
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mirlib.datasets.gaussian_trials import gaussian_trial
+from mirlib.evaluate.two_class.stability import mean_frequency, nogueira_index, stability_test, subsamples
+from mirlib.select.pca import PCASelector
+from mirlib.select.ttest import TTestSelector
+
+
+@given(st.integers(2, 8), st.integers(1, 19), st.integers(0, 999))
+def test_nogueira_is_kunchevas_mean_overlap_for_panels_of_one_size(n_runs, k, seed):
+    masks = np.random.default_rng(seed).random((n_runs, 20)).argsort(axis=1) < k
+    overlap = np.mean([(a & b).sum() for a, b in combinations(masks, 2)])
+    assert nogueira_index(masks) == pytest.approx((overlap - k**2 / 20) / (k - k**2 / 20))
+
+
+def test_mean_frequency_ignores_features_that_are_never_selected():
+    assert mean_frequency(np.array([[1, 1, 0], [1, 0, 0]], dtype=bool)) == 0.75
+
+
+def test_subsamples_keep_patients_whole_and_a_small_class_alive():
+    contrast = replace(gaussian_trial("I", 1, 1), is_case=np.arange(200) < 6, patients=np.arange(200) // 2)
+    for kept, left_out in subsamples(contrast, 300):
+        assert len(kept) == 180
+        assert not set(kept // 2) & set(left_out // 2)
+        assert contrast.is_case[kept].sum() >= 3
+
+
+def test_a_real_signal_is_stable_and_accurate():
+    result = stability_test(TTestSelector(), gaussian_trial("I", 2, 1), 20)
+    assert (result["always"], result["nogueira"]) == (list(range(10)), 1)
+    assert result["nested_accuracy"] > 0.97
+
+
+def test_pca_is_as_stable_on_shuffled_labels_where_it_predicts_nothing():
+    trial = gaussian_trial("I", 3, 3)
+    real, shuffled = (stability_test(PCASelector(), contrast, 40) for contrast in (trial, trial.shuffled(0)))
+    assert real["nogueira"] == shuffled["nogueira"] > 0.8
+    assert shuffled["nested_accuracy"] == pytest.approx(0.5, abs=0.1)
