@@ -93,3 +93,14 @@ def test_the_real_history():
         "hsa-mir-16-1",
         "hsa-mir-16-2",
     ]
+
+
+def test_one_spelling_of_two_mirnas_is_no_match():
+    history = [
+        ("v8", "MI0001448", "hsa-mir-425", "MIMAT0001343", "hsa-miR-425"),
+        ("v8", "MI0000001", "hsa-mir-1", "MIMAT0000001", "hsa-miR-1-old"),
+        ("v14", "MI0001448", "hsa-mir-425", "MIMAT0003393", "hsa-miR-425"),
+    ]
+    mirbase, old_array = MirBase(pd.DataFrame(history, columns=HISTORY_COLUMNS)), ["hsa-miR-425", "hsa-miR-1-old"]
+    assert mirbase.match(["hsa-miR-425"], old_array, 8) == {"hsa-miR-425": ["hsa-miR-425"]}
+    assert mirbase.match(["hsa-miR-425"], old_array, 14) == {"hsa-miR-425": []}

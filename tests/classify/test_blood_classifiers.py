@@ -6,7 +6,7 @@ from scipy.special import softmax
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.utils.estimator_checks import check_estimator
 
-from mirlib.classify.lasso import LassoClassifier, leave_one_out_panels
+from mirlib.classify.lasso import FRACTIONS, LassoClassifier, leave_one_out_panels
 from mirlib.classify.pca_lda import PCALDA, fit_discriminant
 from mirlib.classify.radial_svm import RadialSVM
 from mirlib.solvers.lars import lasso_path
@@ -96,3 +96,15 @@ def test_lda_ignores_the_rounding_between_twin_features(unit):
     X, is_case = two_classes()
     twins = np.c_[X, X[:, 0] + 1e-5 * is_case] * unit
     assert PCALDA(9).fit(twins, is_case).n_components_ == 8
+
+
+def test_the_lasso_s_fraction_has_the_best_balanced_accuracy_and_not_the_best_plain_one():
+    is_case, fold = np.arange(60) >= 50, np.arange(60) % 5
+    X = np.random.default_rng(0).normal(0.4 * is_case[:, None], 1, (60, 25))
+    hits = np.empty((60, len(FRACTIONS)))
+    for test in (fold == k for k in range(5)):
+        calls = lasso_path(X[~test], 1.0 * is_case[~test]).predict(X[test], FRACTIONS) > 0.5
+        hits[test] = calls == is_case[test, None]
+    balanced = (hits[is_case].mean(axis=0) + hits[~is_case].mean(axis=0)).round(9)
+    assert LassoClassifier().fit(X, is_case).fraction_ == FRACTIONS[balanced.argmax()]
+    assert balanced.argmax() != hits.sum(axis=0).argmax()

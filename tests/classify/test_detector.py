@@ -93,3 +93,10 @@ def test_utilities_pick_the_best_expected_gain():
 def test_bad_settings_are_named(settings):
     with pytest.raises(InputError, match=next(iter(settings))):
         CompressedSensingDetector(**settings).fit(X, Y)
+
+
+def test_a_feature_s_score_adds_the_characteristics_with_their_signs():
+    X, y = np.random.default_rng(0).normal(size=(30, 8)), np.arange(30) % 3
+    mean_std, std_std, std_mean, mean_corr, std_corr = characteristics(X, y).T
+    expected = std_mean + mean_corr - mean_std - std_std - std_corr
+    np.testing.assert_allclose(CharacteristicSelector(3).fit(X, y).scores_, expected)

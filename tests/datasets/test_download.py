@@ -53,8 +53,11 @@ def test_a_file_downloads_once_and_is_parsed_once(archive):
     assert archive.requests == ["/a.csv.gz"] and len(parses) == 1
 
 
-def test_other_content_at_the_archive_falls_back_to_the_pinned_copy(archive):
-    archive.bodies["/a.csv.gz"] = gzip.compress(b"revised")
+@pytest.mark.parametrize(
+    "body", [gzip.compress(b"revised"), gzip.compress(CONTENT)[:10] + b"\xff" * 50], ids=["revised", "corrupt"]
+)
+def test_other_content_at_the_archive_falls_back_to_the_pinned_copy(archive, body):
+    archive.bodies["/a.csv.gz"] = body
     assert download.fetch("set/a.csv").read_bytes() == CONTENT
 
 

@@ -8,7 +8,7 @@ from scipy import stats
 from mirlib.cohort import Cohort
 from mirlib.datasets.annotation import load_targets
 from mirlib.datasets.paired import load_study
-from mirlib.integrate import controls, funnel
+from mirlib.integrate import controls, funnel, imputation_errors
 from mirlib.integrate.assays import Assays, IntegrationStudy
 from mirlib.integrate.imputation import estimate_mirnas
 from mirlib.integrate.markers import fates
@@ -128,3 +128,60 @@ def test_fates_name_the_last_step(study, measured, pairs):
 def test_thresholds_are_checked():
     with pytest.raises(ValueError, match="between -1 and 0"):
         replace(LIMITS, max_r=0.3)
+
+
+def test_a_marker_s_p_is_corrected_for_the_markers_of_its_kind(pairs):
+    for kind in ("mirna", "gene"):
+        expected = np.minimum(pairs[f"{kind}_p"] * pairs[kind].nunique(), 1)
+        np.testing.assert_allclose(pairs[f"{kind}_p_bonferroni"], expected)
+
+
+def test_a_gene_that_moves_with_its_mirna_is_no_marker():
+    rising = np.random.default_rng(0).normal(size=30) + 10 * (np.arange(30) < 15)
+    tables = pd.DataFrame({"m": rising}), pd.DataFrame({"with": rising, "against": -rising})
+    assays = Assays("two genes", *(cohort_of(table, 15) for table in tables))
+    found = funnel.discover(pd.DataFrame({"mirna": "m", "gene": ["with", "against"]}), assays, LIMITS)
+    assert found["reached"].tolist() == [funnel.SIGNIFICANT, funnel.OPPOSITE]
+
+
+def test_measured_mirnas_must_hold_in_every_cohort_and_estimated_ones_in_one(study, pairs):
+    left = []
+    for assays in study.validation[:2]:
+        turned = assays.apply(lambda cohort: cohort.with_values(-cohort.values))
+        left.append(len(funnel.survivors(funnel.validate(pairs, [assays, turned], LIMITS))))
+    assert left[0] == 0 and left[1] > 30
+
+
+def test_the_estimate_is_the_mean_of_the_targets_predictions():
+    genes = cohort_of(np.random.default_rng(0).normal(size=(10, 2)), 5)
+    links = pd.DataFrame({"mirna": "m", "gene": ["0", "1", "not measured"], "r": [-0.4, -0.8, -0.9]})
+    expected = stats.zscore(genes.values.to_numpy(), ddof=1) @ [-0.4, -0.8] / 2
+    np.testing.assert_allclose(estimate_mirnas(links, genes).values["m"], expected)
+
+
+def correlated_samples(monkeypatch, module):
+    """The number of samples behind each table of correlations that `module` asks for."""
+    sizes = []
+
+    def counting(pairs, mirnas, genes):
+        sizes.append(len(mirnas))
+        return correlate_pairs(pairs, mirnas, genes)
+
+    monkeypatch.setattr(module, "correlate_pairs", counting)
+    return sizes
+
+
+def test_held_out_patients_give_no_correlations(study, measured, monkeypatch):
+    sizes = correlated_samples(monkeypatch, controls)
+    controls.best_pair_accuracy(measured.head(50), IntegrationStudy(study.estimation, study.estimation), LIMITS)
+    assert sizes == [80] * 5 + [100]
+
+
+def test_planted_mirnas_are_estimated_well_in_unseen_patients(study, measured, monkeypatch):
+    sizes = correlated_samples(monkeypatch, imputation_errors)
+    estimates = imputation_errors.compare_estimators(measured, study.estimation, LIMITS)
+    errors = imputation_errors.squared_errors(estimates)["MSE"]
+    assert sizes == [50, 50]
+    planted = estimates[estimates.index.isin(study.estimation.genes.provenance.planted)]
+    assert len(planted) >= 4 and planted["same direction"].all() and planted["regression"].min() > 0.8
+    assert errors["constant"] == pytest.approx(estimates["measured"].var(ddof=0))

@@ -64,3 +64,14 @@ def test_blocks_that_do_not_fit_are_refused():
         join_blocks(BLOCKS | {"mRNA": genes.take(genes.values.index[:3])})
     with pytest.raises(InputError, match="Mesenchymal 3"):
         require_classes(COHORT.take(COHORT.values.index[:40]), subtyping.FEWEST_PATIENTS)
+
+
+def test_the_test_samples_have_no_say_in_the_number_of_features():
+    train, test = stratified_folds(COHORT.labels, 2)[0]
+    spoilt = COHORT.values.copy()
+    spoilt.iloc[test] = 100 * np.random.default_rng(0).normal(size=(len(test), spoilt.shape[1]))
+    before, after = (
+        subtyping.score_models({"detector": CompressedSensingDetector()}, cohort, [(train, test)], range(1, 60))
+        for cohort in (COHORT, COHORT.with_values(spoilt))
+    )
+    assert before["features"].tolist() == after["features"].tolist()

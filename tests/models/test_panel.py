@@ -5,11 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import logit
 
 from mirlib.cohort import Cohort
 from mirlib.datasets.simulate import simulate_cohort
 from mirlib.errors import InputError
-from mirlib.evaluate.search.candidates import plan_search
+from mirlib.evaluate.search.candidates import TrainingSet, plan_search
 from mirlib.evaluate.search.nested import nested_cv
 from mirlib.evaluate.search.study import design_study
 from mirlib.models.panel import PanelModel
@@ -47,6 +48,8 @@ def test_a_format_1_file_opens_and_follows_the_documented_formula():
     assert row["probability"] == pytest.approx(1 / (1 + np.exp(-log_odds)))
     assert row[["sample", "prediction", "best_guess"]].tolist() == ["new", "case", "case"]
     assert "SIMULATED" in row["note"]
+    assert row["distance"] == pytest.approx(np.sqrt((2**2 + 1**2) / 2))
+    assert PanelModel.load(FROZEN).table()["weight for case"].tolist() == [1.5, -0.5]
 
 
 def test_a_renamed_mirna_is_found_by_accession_and_its_old_name_is_not_trusted():
@@ -137,3 +140,19 @@ def test_a_damaged_file_is_refused(tmp_path):
         (tmp_path / "model.json").write_text(text)
         with pytest.raises(InputError):
             PanelModel.load(tmp_path / "model.json")
+
+
+def test_the_locked_panel_is_the_fitted_one_times_a_positive_slope(model, result):
+    training = TrainingSet(result.study, np.arange(50), result.search.fixed)
+    scores = training.fit(result.study.codes, [result.recommended])[0].scores(training.X)
+    slopes = logit(model.predict(FIRST, SPELLING)["probability_case"]) / (scores[:, 1] - scores[:, 0])
+    np.testing.assert_allclose(slopes, abs(slopes[0]), rtol=1e-6)
+
+
+def test_another_sample_of_a_training_patient_cannot_validate(model, result):
+    first, second = (
+        replace(cohort, samples=cohort.samples.assign(patient=start + np.arange(50)))
+        for cohort, start in ((FIRST, 0), (SECOND, 48))
+    )
+    validation = validate_panel(model, replace(result.study, cohort=first), second, SPELLING)
+    assert validation.predictions.index.equals(SECOND.values.index[2:])

@@ -57,3 +57,20 @@ def test_a_named_reference_is_used_and_is_no_candidate():
     assert 2 not in steps.features
     with pytest.raises(InputError, match="Did you mean 'hsa-miR-16'"):
         Assay.of(cohort, ["hsa-miR16"])
+
+
+def test_a_candidate_needs_five_reads_in_enough_samples():
+    cohort = simulate_cohort(SIZES, 60)
+    often, seldom = (np.where(np.arange(30) < n, 5, 4) for n in (6, 5))
+    features = (
+        Assay.of(cohort.with_values(cohort.values.assign(often=often, seldom=seldom))).learn(min_share=0.2).features
+    )
+    assert 60 in features and 61 not in features
+
+
+def test_an_array_s_offset_is_the_size_of_its_noise():
+    cohort = simulate_cohort(SIZES, 60, "intensity")
+    values = cohort.values.clip(lower=0.25)
+    assert Assay.of(cohort.with_values(values)).learn().offset == 0.25
+    values.iloc[:3, -1] = [-2, -7, -90]
+    assert Assay.of(cohort.with_values(values)).learn().offset == 7

@@ -193,3 +193,9 @@ def test_the_panel_is_found_under_old_and_new_names_without_mirbase():
 def test_bad_settings_are_refused(selector):
     with pytest.raises(InputError):
         selector.fit(*planted())
+
+
+def test_of_several_classes_a_feature_scores_by_the_one_that_it_marks_best():
+    X, y = np.random.default_rng(0).normal(size=(30, 8)), np.arange(30) % 3
+    p = [stats.ttest_ind(X[y == k], X[y != k], equal_var=False).pvalue for k in range(3)]
+    np.testing.assert_allclose(TTestSelector(3).fit(X, y).scores_, -np.log10(np.min(p, axis=0)))

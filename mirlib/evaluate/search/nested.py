@@ -114,7 +114,7 @@ class Repeat:
 
 @dataclass(frozen=True, eq=False)
 class NestedResult:
-    """What `nested_cv` returns. `evaluate.performance` turns it into tables."""
+    """What `nested_cv` returns. The module `performance` turns it into tables."""
 
     study: Study
     search: Search

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -6,9 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
+from statsmodels.stats.proportion import proportion_confint
 
 from mirlib.datasets.simulate import simulate_cohort
 from mirlib.errors import InputError
+from mirlib.evaluate.search import permutation
 from mirlib.evaluate.search.candidates import SELECTORS, TrainingSet, plan_search
 from mirlib.evaluate.search.confounding import added_value
 from mirlib.evaluate.search.nested import held_out, nested_cv
@@ -154,3 +157,39 @@ def test_performance_of_several_classes_matches_scikit_learn():
     assert performance.by_class()["recall"].mean() == pytest.approx(performance.balanced_accuracy)
     calibration = performance.calibration()
     np.testing.assert_allclose(calibration["observed"], calibration["predicted"], atol=0.08)
+
+
+def test_a_held_out_fold_has_no_say_in_its_own_calibration():
+    before = searched(simulate_cohort({"case": 20, "control": 20}, 60), **QUICK)
+    study, (witness, *changed) = before.study, np.flatnonzero(before.repeats[0].folds == 0)
+    levels = study.assay.levels.copy()
+    levels[changed] = levels[changed[::-1]]
+    after = nested_cv(replace(study, assay=replace(study.assay, levels=levels)), before.search, 1)
+    np.testing.assert_allclose(after.probabilities[0, witness], before.probabilities[0, witness])
+
+
+def test_each_relabelling_gets_the_whole_search(monkeypatch):
+    cohort = simulate_cohort({"case": 15, "control": 15}, 40, effect=0.6)
+    result = searched(cohort, selectors=["PCA", "t-test"], classifiers=["SVM"])
+    labellings = cycle([np.arange(30) % 2, result.study.codes])
+    monkeypatch.setattr(permutation, "shuffled_labels", lambda *_: next(labellings))
+    test = permutation_test(result)
+    np.testing.assert_allclose(test.null[1::2], test.observed)
+
+
+def test_many_idle_covariates_score_chance():
+    result = searched(simulate_cohort({"case": 20, "control": 20}, 40), **QUICK)
+    idle = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 30)))
+    assert added_value(result, idle).loc["covariates alone", "AUC"] < 0.75
+
+
+def test_a_recall_s_interval_counts_patients():
+    codes = np.arange(40) // 20
+    table = Performance("ab", codes, np.arange(40) // 4, np.eye(2)[None, codes]).by_class()
+    assert table["low"].tolist() == pytest.approx([proportion_confint(5, 5, method="wilson")[0]] * 2)
+
+
+def test_calibration_weighs_the_classes_equally():
+    codes = (np.arange(40) < 4).astype(int)
+    guessing = Performance("ab", codes, np.arange(40), np.full((1, 40, 2), 0.5))
+    assert guessing.calibration()["observed"].tolist() == pytest.approx([0.5])

@@ -118,3 +118,10 @@ def test_paired_samples_give_the_paired_t_test_and_repeats_are_averaged():
 def test_a_class_that_is_its_own_batch_has_no_estimate():
     study = design_study(with_columns(site=np.where(IS_CASE, "here", "there")))
     assert differential_expression(study, covariate_matrix(study, ["site"])).empty
+
+
+def test_a_confounder_s_p_counts_patients_and_is_corrected_for_the_columns_tested():
+    age = (NOISE + IS_CASE)[::2]
+    table = confounders(with_columns(patient=np.arange(40) // 2, age=age.repeat(2), weight=NOISE)).set_index("column")
+    assert len(table) == 3
+    assert table.loc["age", "p"] == pytest.approx(3 * stats.kruskal(age[:10], age[10:]).pvalue)

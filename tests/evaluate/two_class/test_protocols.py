@@ -105,3 +105,20 @@ def test_classes_are_found_or_asked_for():
     for case, message in {"UC": "'UC' has 4", "CD": "limited to 500", "HC": "both 'HC'"}.items():
         with pytest.raises(InputError, match=message):
             Contrast.of(cohort, case, "HC")
+
+
+def test_the_nested_interval_counts_patients():
+    people, rows = noise(20, 5), np.repeat(np.arange(20), 3)
+    X = people.X[rows] + 50 * people.is_case[rows, None]
+    estimate = Method().nested(Contrast(X, people.is_case[rows], people.features, rows), 1)
+    assert (estimate["low"], estimate["high"]) == pytest.approx(mean_recall_interval([1, 1], [10, 10]))
+
+
+def test_the_measures_of_a_pair():
+    pairs = pd.DataFrame([{"reference": "a", "case": "b", "tn": 7, "fp": 3, "fn": 1, "tp": 9}])
+    expected = {"accuracy": 0.8, "sensitivity": 0.9, "specificity": 0.7, "precision": 0.75}
+    assert pair_measures(pairs).iloc[0].to_dict() == expected
+
+
+def test_a_tie_with_a_random_panel_counts_half():
+    assert standing(0.7, np.array([0.6, 0.7, 0.7, 0.8])) == {"median": 0.7, "percentile": 50, "p": 0.8}

@@ -2,12 +2,22 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import balanced_accuracy_score
 
+from mirlib.classify.pca_lda import PCALDA
 from mirlib.datasets.gaussian_trials import gaussian_trial
-from mirlib.evaluate.two_class.stability import mean_frequency, nogueira_index, stability_test, subsamples
+from mirlib.evaluate.two_class.contrast import Contrast
+from mirlib.evaluate.two_class.stability import (
+    held_out_accuracy,
+    mean_frequency,
+    nogueira_index,
+    stability_test,
+    subsamples,
+)
 from mirlib.select.pca import PCASelector
 from mirlib.select.ttest import TTestSelector
 
@@ -42,3 +52,12 @@ def test_pca_is_as_stable_on_shuffled_labels_where_it_predicts_nothing():
     real, shuffled = (stability_test(PCASelector(), contrast, 40) for contrast in (trial, trial.shuffled(0)))
     assert real["nogueira"] == shuffled["nogueira"] > 0.8
     assert shuffled["nested_accuracy"] == pytest.approx(0.5, abs=0.1)
+
+
+def test_held_out_accuracy_is_that_of_refitting_on_each_subsample():
+    X, is_case = np.random.default_rng(0).normal(size=(40, 20)), np.arange(40) < 15
+    contrast = Contrast(X, is_case, pd.RangeIndex(20), np.arange(40))
+    splits = subsamples(contrast, 20)
+    calls = np.concatenate([PCALDA().fit(X[kept], is_case[kept]).predict(X[left]) for kept, left in splits])
+    expected = balanced_accuracy_score(np.concatenate([is_case[left] for _, left in splits]), calls)
+    assert held_out_accuracy(np.ones((20, 20), bool), contrast, splits) == pytest.approx(expected)
