@@ -82,7 +82,7 @@ def classes_of_2014(cohort: Cohort) -> Cohort:
     return cohort.take(cancers | cohort.labels.isin(_NORMALS_IN_2014))
 
 
-def tissue_classes(cohort: Cohort, min_tumours: int = 30, min_normals: int = 10) -> Cohort:
+def tissue_classes(cohort: Cohort, min_tumours: int = 30, min_normals: int = 15) -> Cohort:
     """Every class with enough samples, and colon and rectum as one."""
     labels = cohort.labels.replace(COLORECTAL)
     enough = labels.map(labels.value_counts()) >= np.where(cohort.samples["tumour"], min_tumours, min_normals)

@@ -101,7 +101,7 @@ class TissueModel:
         if (totals < 0).any():
             return False
         usable = totals[(totals > 0).sum(axis=1) >= MIN_DETECTED]
-        expected = np.nanstd(np.where(np.isnan(usable), np.nan, self.encoding.centres), axis=1)
+        expected = np.nanstd(np.where(np.isnan(usable), np.nan, np.log2(self.encoding.typical)), axis=1)
         return bool(np.median(np.nanstd(np.log2(usable + 1), axis=1) / expected) >= 0.85)
 
     def scores(self, reads: np.ndarray, measured: np.ndarray) -> np.ndarray:

@@ -28,6 +28,7 @@ class Distortions:
         logs = np.log2(rpm + 1)
         self.class_means = np.stack([logs[codes == code].mean(axis=0) for code in range(codes.max() + 1)])
         self.departures = logs - self.class_means[codes]
+        self.patterns = _diffuse_patterns(self.class_means, self.departures)
         abundance = np.log2(rpm.mean(axis=0) + 0.1)
         self.abundance = (abundance - abundance.mean()) / abundance.std()
         # Fresh random numbers would cost more than the training; a window at a random place serves as well.
@@ -64,9 +65,11 @@ class Distortions:
         return rpm + self.rpm[others[1]] * (10 ** self._between(-4, -2, rpm) * self._chance(0.3, rpm) * away)
 
     def _prepare(self, rpm: np.ndarray, away: np.ndarray) -> np.ndarray:
-        """Ligation bias gives each miRNA a factor, partly shared by like sequences; a kit may stretch the range."""
-        own, shared = self._draw(self._heavy, rpm), self._draw(self._heavy, rpm)[:, self.stems]
-        bias = (0.8 * own + 0.6 * shared) * (0.15 + self._between(0.3, 3, rpm) * away)
+        """Ligation bias, partly shared by like sequences; a protocol's diffuse pattern; and a stretched range."""
+        own, shared = self._draw(self._heavy, rpm), self._draw(self._heavy, rpm).take(self.stems, axis=1)
+        bias = (0.8 * own + 0.6 * shared) * (0.15 + self._between(0.5, 3, rpm) * away)
+        mixture = self.rng.standard_normal((len(rpm), len(self.patterns)), np.float32) * self._between(0, 3, rpm)
+        bias += (mixture * away) @ self.patterns
         return rpm * np.exp2(bias + self.abundance * (self._between(-0.6, 0.6, rpm) * away))
 
     def _misalign(self, library: np.ndarray, away: np.ndarray) -> np.ndarray:
@@ -75,7 +78,11 @@ class Distortions:
         neighbour[np.argsort(self.stems)] = np.argsort(self.stems + self.rng.random(len(self.stems)))
         leak = 10 ** self._between(-3, -0.5, library) * self._chance(0.4, library) * away
         background = 10 ** self._between(-1.5, 0, library) * self._chance(0.4, library) * away
-        return library + leak * library[:, neighbour] + background * np.exp2(2 * self._draw(self._normal, library))
+        return (
+            library
+            + leak * library.take(neighbour, axis=1)
+            + background * np.exp2(2 * self._draw(self._normal, library))
+        )
 
     def _sequence(self, library: np.ndarray, away: np.ndarray) -> np.ndarray:
         """Counting noise at down to 50,000 reads, and a few miRNAs that a pipeline wrongly reports as absent."""
@@ -105,3 +112,15 @@ class Distortions:
 
     def _chance(self, probability: float, like: np.ndarray) -> np.ndarray:
         return self.rng.random((len(like), 1)) < probability
+
+
+def _diffuse_patterns(class_means: np.ndarray, departures: np.ndarray) -> np.ndarray:
+    """Directions in which many miRNAs move a little together, between classes and within them.
+
+    Each class was sequenced in its own batches, so these may be protocol and not biology. Independent noise averages
+    out along them, and would teach a network to trust them. Clipping leaves the strong markers out.
+    """
+    between = np.clip(class_means - np.median(class_means, axis=0), -0.7, 0.7) / len(class_means) ** 0.5
+    small = np.clip(departures, -1, 1)
+    variances, axes = np.linalg.eigh(small.T @ small / len(small))
+    return np.vstack([between, (axes[:, -20:] * np.sqrt(np.abs(variances[-20:]))).T])

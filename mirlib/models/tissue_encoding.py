@@ -7,18 +7,22 @@ from typing import NamedTuple
 import numpy as np
 
 _AXES = 64
+_KNEE = 7  # log2 RPM above which a difference counts for less
 
 
 class Encoding(NamedTuple):
-    """`z = (log2(x / s + 1) - centre) / (2 sqrt(share measured))`, and 0 where x was not measured.
+    """`z = 2 tanh((level - centre) / 3) / sqrt(share measured)`, and 0 where a miRNA was not measured.
 
-    The size factor is a weighted power mean, `s = (sum w (x / level)^(1/4) / sum w)^4`, over the measured miRNAs
+    The level is `log2(x / s + 1)`, at 0.4 of its slope above 128 RPM. That and the tanh keep one grossly biased
+    miRNA from outvoting the rest.
+
+    The size factor is a weighted power mean, `s = (sum w (x / typical)^(1/4) / sum w)^4`, over the measured miRNAs
     that are steadily abundant in training. Unlike the total it does not hang on the few miRNAs that a kit
     favours most, and unlike a geometric mean it survives zeros.
     """
 
     anchor_weights: np.ndarray
-    levels: np.ndarray
+    typical: np.ndarray
     centres: np.ndarray
     axes: np.ndarray
     usual_residual: np.ndarray
@@ -26,8 +30,8 @@ class Encoding(NamedTuple):
     def encode(self, reads: np.ndarray, measured: np.ndarray) -> np.ndarray:
         """`reads` must be finite and not negative, measured or not."""
         share = np.maximum(measured.mean(axis=1, dtype=reads.dtype), 0.05)
-        logs = _logs(reads, measured * self.anchor_weights, self.levels)
-        return (logs - self.centres) * measured / (2 * np.sqrt(share))[:, None]
+        logs = _logs(reads, measured * self.anchor_weights, self.typical)
+        return _squashed(logs - self.centres) * measured / np.sqrt(share)[:, None]
 
     def at_home(self, inputs: np.ndarray, measured: np.ndarray) -> np.ndarray:
         """1 for a sample that was evidently measured as the training samples were, falling to 0 for others.
@@ -39,18 +43,23 @@ class Encoding(NamedTuple):
 
 def learn_encoding(rpm: np.ndarray) -> Encoding:
     plain = np.log2(rpm + 1)
-    levels = 2 ** plain.mean(axis=0)
-    weights = (levels > 16) / (1 + plain.var(axis=0))
-    logs = _logs(rpm, np.broadcast_to(weights, rpm.shape), levels)
-    inputs = (logs - logs.mean(axis=0)) / 2
+    typical = 2 ** plain.mean(axis=0)
+    weights = (typical > 16) / (1 + plain.var(axis=0))
+    logs = _logs(rpm, np.broadcast_to(weights, rpm.shape), typical)
+    inputs = _squashed(logs - logs.mean(axis=0))
     axes = np.linalg.eigh(inputs.T @ inputs)[1][:, -min(_AXES, min(inputs.shape) // 4) :]
-    return Encoding(weights, levels, logs.mean(axis=0), axes, np.quantile(_residuals(inputs, axes), 0.95))
+    return Encoding(weights, typical, logs.mean(axis=0), axes, np.quantile(_residuals(inputs, axes), 0.95))
 
 
-def _logs(reads: np.ndarray, weights: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    total = (np.sqrt(np.sqrt(reads)) * weights) @ levels**-0.25
+def _logs(reads: np.ndarray, weights: np.ndarray, typical: np.ndarray) -> np.ndarray:
+    total = (np.sqrt(np.sqrt(reads)) * weights) @ typical**-0.25
     size = np.where(total > 0, total / np.maximum(weights.sum(axis=1), 1e-9), 1) ** 4
-    return np.log2(reads / size[:, None] + 1)
+    logs = np.log2(reads / size[:, None] + 1)
+    return logs - 0.6 * np.maximum(logs - _KNEE, 0)
+
+
+def _squashed(differences: np.ndarray) -> np.ndarray:
+    return 2 * np.tanh(differences / 3)
 
 
 def _residuals(inputs: np.ndarray, axes: np.ndarray) -> np.ndarray:

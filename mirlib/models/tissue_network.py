@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_RATE, _DECAY, _DROPOUT, _SMOOTHING = 3e-3, 0.3, 0.1, 0.1
+_RATE, _DECAY, _DROPOUT, _SMOOTHING = 3e-3, 0.15, 0.1, 0.1
 
 
 class Network(NamedTuple):

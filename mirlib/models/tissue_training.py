@@ -52,7 +52,7 @@ class Recipe:
     steps: int = 3000
     width: int = 384
     members: int = 1
-    distorted: float = 0.85
+    distorted: float = 0.9
     balance: float = 0.5
     hosts: Mapping[str, float] = field(default_factory=dict)
     descriptions: Mapping[str, str] = field(default_factory=dict)
