@@ -48,7 +48,7 @@ def predict_from_gram(gram: np.ndarray, codes: np.ndarray, train: np.ndarray, co
     present, edges = _class_edges(codes[train])
     weights, intercepts, converged = _solve_pairs(gram, train, edges, cost)
     _warn_unless(converged)
-    support = weights.any(axis=0)
+    support = np.count_nonzero(weights, axis=0)
     # scores[a, b] is what class a's support vectors add to the decision between a and b.
     scores = np.empty((len(present), len(present), len(gram)), gram.dtype)
     for a in range(len(present)):

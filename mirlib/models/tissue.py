@@ -22,6 +22,7 @@ from mirlib.store import read_document, replacing, write_document
 UNKNOWN = "unknown"
 MIN_DETECTED = 60  # the smallest panels in training have about this many families
 _SEQUENCING = ("counts", "rpm", "log_rpm")
+_MIN_SPREAD = 2 / 3
 _HOME_WEIGHT = 0.7
 _NETWORKS = ("robust", "home")
 _BLOCK = 2000  # samples at a time
@@ -69,8 +70,12 @@ class TissueModel:
         detected = (totals > 0).sum(axis=1)
         calls = pd.concat([self._call(totals[start : start + _BLOCK]) for start in range(0, len(totals), _BLOCK)])
         calls = calls.reset_index(drop=True)
-        reasons = [detected < MIN_DETECTED, calls["familiarity"] < self.threshold]
-        note = np.select(reasons, ["Too few miRNAs detected.", "Unlike the training samples."], "")
+        reasons = {
+            "Too few miRNAs detected.": detected < MIN_DETECTED,
+            "The range is too narrow for sequencing reads.": calls.pop("spread") < _MIN_SPREAD,
+            "Unlike the training samples.": calls["familiarity"] < self.threshold,
+        }
+        note = np.select(list(reasons.values()), list(reasons), "")
         calls.insert(0, "prediction", calls["best_guess"].where(note == "", UNKNOWN))
         calls.insert(0, "sample", cohort.values.index)
         warning = "SIMULATED: this model was trained on simulated data. " if self.simulated else ""
@@ -131,6 +136,7 @@ class TissueModel:
                 "third_probability": chances[:, 2],
                 "familiarity": familiarity(scores).round(4),
                 "evidence": evidence,
+                "spread": self.encoding.spread(reads, measured),
             }
         )
 

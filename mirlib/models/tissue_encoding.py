@@ -33,6 +33,12 @@ class Encoding(NamedTuple):
         logs = _logs(reads, measured * self.anchor_weights, self.typical)
         return _squashed(logs - self.centres) * measured / np.sqrt(share)[:, None]
 
+    def spread(self, reads: np.ndarray, measured: np.ndarray) -> np.ndarray:
+        """Each sample's SD of levels over the centres' SD: near 1 for reads, and far lower above a background."""
+        logs = _logs(reads, measured * self.anchor_weights, self.typical)
+        own, usual = (np.ma.array(np.broadcast_to(table, logs.shape), mask=~measured) for table in (logs, self.centres))
+        return (own.std(axis=1) / usual.std(axis=1)).filled(0)
+
     def at_home(self, inputs: np.ndarray, measured: np.ndarray) -> np.ndarray:
         """1 for a sample that was evidently measured as the training samples were, falling to 0 for others.
 

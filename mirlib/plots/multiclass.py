@@ -63,4 +63,4 @@ def confusion_wheel(
 
 
 def _path_through_centre(start: tuple[float, float], end: tuple[float, float]) -> Path:
-    return Path([start, 0.2 * np.add(start, end), end], [Path.MOVETO, Path.CURVE3, Path.CURVE3])
+    return Path(np.array([start, 0.2 * np.add(start, end), end]), [Path.MOVETO, Path.CURVE3, Path.CURVE3])
