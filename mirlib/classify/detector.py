@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mirlib.classify.base import class_codes
 from mirlib.errors import InputError, listed, unknown_name
-from mirlib.normalize import varies
+from mirlib.preprocess.scales import varies
 from mirlib.select.characteristics import CharacteristicSelector
 from mirlib.solvers.basis_pursuit import compress_matrix
 

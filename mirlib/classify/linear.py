@@ -11,8 +11,8 @@ from scipy.special import expit
 
 from mirlib.classify.base import balanced_weights
 from mirlib.classify.pca_lda import fit_discriminant
-from mirlib.classify.smo import solve_dual
 from mirlib.solvers.interior_point import solve_primal
+from mirlib.solvers.smo import solve_dual
 
 Linear = tuple[np.ndarray, np.ndarray]
 

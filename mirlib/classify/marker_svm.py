@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from mirlib.classify.smo import solve_dual
+from mirlib.solvers.smo import solve_dual
 
 # One class of one marker in one fold: sorted values, their running sums, and the place of the sample left out.
 _Side = tuple[np.ndarray, np.ndarray, int]

@@ -11,11 +11,11 @@ from numba import njit
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mirlib.classify.newton import solve_stiff_dual
+from mirlib.classify.base import class_codes
 from mirlib.errors import unknown_name
+from mirlib.solvers.newton import solve_stiff_dual
 
 KERNELS = ("linear", "polynomial", "radial")
 _TOLERANCE = 1e-3
@@ -76,10 +76,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         values, labels = validate_data(self, X, y)
-        check_classification_targets(labels)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise ValueError("An SVM needs two classes or more; the labels hold one class.")
+        self.classes_, codes = class_codes(labels)
         order = np.argsort(codes, kind="stable")
         values = values[order].astype(np.result_type(values.dtype, np.float32), copy=False)
         edges = _class_edges(codes[order])[1]

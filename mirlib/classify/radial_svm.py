@@ -8,8 +8,8 @@ from scipy.spatial.distance import cdist
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mirlib.classify.base import TwoClassClassifier, balanced_weights
-from mirlib.classify.smo import solve_dual
 from mirlib.errors import InputError
+from mirlib.solvers.smo import solve_dual
 
 
 def _kernel(A: np.ndarray, B: np.ndarray) -> np.ndarray:

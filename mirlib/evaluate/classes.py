@@ -43,3 +43,24 @@ def control_and_cases(
         control = named[0]
     reference = cohort.find_label(control)
     return reference, cases or [label for label in classes if label != reference]
+
+
+def comparable_part(cohort: Cohort, min_patients: int = 5) -> Cohort:
+    """The classes with enough patients, and the miRNAs measured in all their samples. Notes say what went."""
+    sizes = patients_by_class(cohort)
+    small, notes = sizes.index[sizes < min_patients], []
+    if len(sizes) - len(small) < 2:
+        found = listed(f"{label} {size}" for label, size in sizes.items())
+        raise InputError(f"Two classes with {min_patients} patients each are needed; there are: {found}.")
+    if len(small):
+        cohort = cohort.take(~cohort.labels.isin(small))
+        notes.append(f"Left out, with fewer than {min_patients} patients: {listed(small)}.")
+    complete = cohort.values.notna().all()
+    if complete.sum() < 2:
+        raise InputError(
+            "Fewer than two miRNAs are measured in every sample. If an empty cell means no reads, write 0."
+        )
+    if not complete.all():
+        cohort = cohort.with_values(cohort.values.loc[:, complete])
+        notes.append(f"Left out, since some samples lack them: {listed(complete.index[~complete])}.")
+    return cohort.with_notes(*notes)

@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
+from sklearn.model_selection import StratifiedGroupKFold
 
+from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.parallel import parallel_map
 
@@ -130,3 +132,24 @@ def counted_splits(labels: pd.Series, sizes: pd.DataFrame, n_splits: int = 1, se
         ]
         splits.append((np.concatenate([part[0] for part in drawn]), np.concatenate([part[1] for part in drawn])))
     return splits
+
+
+def site_folds(cohort: Cohort, site: str = "site", n_folds: int = 3, seed: int = 0) -> list[Split]:
+    """Folds that each hold out whole sites, named in the column `site`.
+
+    A fold does not test a class of which it leaves under a fifth for training, nor a patient whom it trains on.
+    """
+    sites = cohort.samples[site]
+    if sites.isna().any() or sites.nunique() < 2:
+        raise InputError(f"Holding out sites needs a value of '{site}' for every sample, and at least two values.")
+    codes, patients = pd.factorize(cohort.labels, sort=True)[0], patient_codes(cohort.patients, len(sites))
+    sizes, folds = np.bincount(codes), []
+    splitter = StratifiedGroupKFold(min(n_folds, sites.nunique()), shuffle=True, random_state=seed)
+    for train, test in splitter.split(codes, codes, pd.factorize(sites)[0]):
+        learnable = np.bincount(codes[train], minlength=len(sizes)) >= sizes / 5
+        fair = learnable[codes[test]] & ~np.isin(patients[test], patients[train])
+        if learnable.sum() > 1 and fair.any():
+            folds.append((train, test[fair]))
+    if not folds:
+        raise InputError(f"No value of '{site}' can be held out: classes or patients are tied to it.")
+    return folds

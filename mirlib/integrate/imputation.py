@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from mirlib.cohort import Cohort
-from mirlib.normalize import standardized
+from mirlib.preprocess.scales import standardized
 
 
 def estimate_mirnas(links: pd.DataFrame, genes: Cohort) -> Cohort:

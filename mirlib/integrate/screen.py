@@ -11,8 +11,8 @@ from mirlib.evaluate.metrics import auc, balanced_accuracy
 from mirlib.evaluate.splits import patient_codes
 from mirlib.integrate.assays import TUMOUR
 from mirlib.integrate.enrichment import hypergeometric_tail
-from mirlib.normalize import standardized
 from mirlib.parallel import parallel_map
+from mirlib.preprocess.scales import standardized
 
 PERMUTATIONS = 10**6
 _MARKERS_AT_ONCE = 1000

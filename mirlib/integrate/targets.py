@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import betainc
 
 from mirlib.names import MirBase
-from mirlib.normalize import standardized
+from mirlib.preprocess.scales import standardized
 
 _MIRNAS_AT_ONCE = 128
 

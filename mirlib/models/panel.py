@@ -14,8 +14,8 @@ from scipy.special import softmax
 from mirlib.cohort import SCALES, SEQUENCING_SCALES, Cohort, Scale
 from mirlib.errors import InputError, listed
 from mirlib.names import MirBase
-from mirlib.normalize import log_levels
 from mirlib.preprocess.reference import Normalization
+from mirlib.preprocess.scales import log_levels
 from mirlib.store import read_document, write_document
 
 _STATISTICS = ("fill", "mean", "sd")

@@ -6,8 +6,8 @@ import pandas as pd
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError, listed
 from mirlib.names import is_control
-from mirlib.normalize import log_expression
 from mirlib.preprocess.median_of_ratios import MedianOfRatios
+from mirlib.preprocess.scales import log_expression
 
 FEWEST_FEATURES = 3
 

@@ -10,7 +10,7 @@ import numpy as np
 from mirlib.cohort import Cohort, Scale
 from mirlib.errors import InputError, unknown_name
 from mirlib.names import is_control
-from mirlib.normalize import log_levels
+from mirlib.preprocess.scales import log_levels
 
 N_REFERENCE = 20
 # In a smaller table most miRNAs were picked because they change, so none can serve as a reference.

@@ -7,7 +7,7 @@ from mirlib.datasets.mirbase import load_mirbase
 from mirlib.datasets.user import load_cohort
 from mirlib.errors import InputError, listed
 from mirlib.models.panel import PanelModel
-from mirlib.models.tissue import TissueModel
+from mirlib.models.tissue.model import TissueModel
 from mirlib.store import read_document, write_csv
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mirlib.errors import InputError
-from mirlib.normalize import varies
+from mirlib.preprocess.scales import varies
 from mirlib.select.base import RankingSelector
 from mirlib.select.ttest import group_moments
 

@@ -14,7 +14,7 @@ import numpy as np
 from numba import njit
 
 from mirlib.errors import unknown_name
-from mirlib.normalize import standardized, varies
+from mirlib.preprocess.scales import standardized, varies
 from mirlib.select.base import RankingSelector, one_against_rest
 from mirlib.select.ttest import group_moments, welch_test
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mirlib.discretize import LEVELS
+from mirlib.preprocess.discretize import LEVELS
 from mirlib.select.base import RankingSelector
 
 

@@ -9,11 +9,11 @@ usually finish the round, and SMO only confirms it.
 import numpy as np
 from numba import njit
 
-from mirlib.classify.smo import solve_dual
 from mirlib.errors import InputError
-from mirlib.normalize import standardized
+from mirlib.preprocess.scales import standardized
 from mirlib.select.base import RankingSelector, one_against_rest
 from mirlib.solvers.lars import dot
+from mirlib.solvers.smo import solve_dual
 
 
 @njit(cache=True, nogil=True, fastmath=True)

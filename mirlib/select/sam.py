@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mirlib.normalize import varies
+from mirlib.preprocess.scales import varies
 from mirlib.select.base import RankingSelector, one_against_rest
 from mirlib.select.ttest import group_moments
 

@@ -7,8 +7,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from mirlib.classify import multiclass_svm
 from mirlib.classify.multiclass_svm import LinearSVM, gram_matrix, predict_from_gram
-from mirlib.classify.newton import solve_stiff_dual
-from mirlib.classify.smo import solve_dual
+from mirlib.solvers.newton import solve_stiff_dual
+from mirlib.solvers.smo import solve_dual
 
 
 def overlapping(seed, n=240, p=12, n_classes=4):

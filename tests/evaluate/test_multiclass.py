@@ -9,12 +9,12 @@ from sklearn.svm import SVC
 
 from mirlib.datasets import tcga
 from mirlib.datasets.simulate import simulate_cohort
-from mirlib.discretize import trichotomy
 from mirlib.errors import InputError
-from mirlib.evaluate.design import comparable_part, site_folds
+from mirlib.evaluate.classes import comparable_part
 from mirlib.evaluate.multiclass import Calls, estimator_calls, recall_summary, svm_calls, vote_calls
 from mirlib.evaluate.similarity import class_cosines, sample_cosines
-from mirlib.evaluate.splits import share_splits
+from mirlib.evaluate.splits import share_splits, site_folds
+from mirlib.preprocess.discretize import trichotomy
 
 
 def three_classes(effect):

@@ -17,7 +17,7 @@ from mirlib.models.panel import PanelModel
 from mirlib.models.panel_training import lock_panel
 from mirlib.models.panel_validation import validate_panel
 from mirlib.names import HISTORY_COLUMNS, MirBase
-from mirlib.normalize import log_expression
+from mirlib.preprocess.scales import log_expression
 
 FROZEN = Path(__file__).parent / "frozen" / "panel_format_1.json"
 SPELLING = MirBase()

@@ -13,13 +13,13 @@ from mirlib.cohort import Cohort
 from mirlib.datasets import tcga
 from mirlib.errors import InputError
 from mirlib.evaluate.splits import share_splits
-from mirlib.models.tissue import TissueModel
-from mirlib.models.tissue_families import family_totals, find_families
-from mirlib.models.tissue_network import Network, average, gradients
-from mirlib.models.tissue_testing import left_out_splits, scored, spoiled
-from mirlib.models.tissue_training import Recipe, train_tissue_model
+from mirlib.models.tissue.families import family_totals, find_families
+from mirlib.models.tissue.model import TissueModel
+from mirlib.models.tissue.network import Network, average, gradients
+from mirlib.models.tissue.testing import left_out_splits, scored, spoiled
+from mirlib.models.tissue.training import Recipe, train_tissue_model
 from mirlib.names import HISTORY_COLUMNS, MirBase
-from mirlib.normalize import log_expression, to_rpm
+from mirlib.preprocess.scales import log_expression, to_rpm
 
 RECIPE = Recipe(steps=200, width=64, hosts={"normal liver": 1})
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from mirlib.datasets.simulate import simulate_cohort
 from mirlib.errors import InputError
-from mirlib.normalize import log_levels
 from mirlib.preprocess.reference import Assay
+from mirlib.preprocess.scales import log_levels
 
 SIZES = {"case": 15, "control": 15}
 

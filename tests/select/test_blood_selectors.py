@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from mirlib.classify.pca_lda import PCALDA
 from mirlib.errors import InputError
 from mirlib.names import MirBase
-from mirlib.normalize import standardized
+from mirlib.preprocess.scales import standardized
 from mirlib.select import gsmmd
 from mirlib.select.lasso import LassoSelector
 from mirlib.select.panel import AbundanceSelector, FixedSelector, match_panel

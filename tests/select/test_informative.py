@@ -4,7 +4,7 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
 from mirlib.datasets.simulate import simulate_cohort
-from mirlib.discretize import trichotomy
+from mirlib.preprocess.discretize import trichotomy
 from mirlib.select.informative import InformativeSelector, informativeness
 
 

@@ -14,7 +14,7 @@ from mirlib.cohort import label_key
 from mirlib.errors import InputError, unknown_name
 from mirlib.evaluate.search.study import Study, as_names, detection_share
 from mirlib.names import MirBase
-from mirlib.normalize import zscore_samples
+from mirlib.preprocess.scales import zscore_samples
 from mirlib.select.base import RankingSelector
 from mirlib.select.gsmmd import GsMMDSelector
 from mirlib.select.lasso import LassoSelector

@@ -10,7 +10,7 @@ from sklearn.metrics import euclidean_distances
 
 from mirlib.cohort import Cohort
 from mirlib.names import MirBase
-from mirlib.normalize import log_levels
+from mirlib.preprocess.scales import log_levels
 
 # Blondal et al. 2013 (Methods 59:S1): Ct(miR-23a-3p) - Ct(miR-451a) above 7 means a high risk in serum or plasma.
 HAEMOLYSIS_LIMIT = 7

@@ -13,7 +13,7 @@ from mirlib.errors import unknown_name
 from mirlib.evaluate.metrics import auc, mean_recall_interval, two_by_two
 from mirlib.evaluate.splits import out_of_fold, stratified_folds
 from mirlib.evaluate.two_class.contrast import Contrast
-from mirlib.normalize import zscore_samples
+from mirlib.preprocess.scales import zscore_samples
 from mirlib.select.base import RankingSelector
 
 TIMINGS = ("before", "selection", "after", "never")

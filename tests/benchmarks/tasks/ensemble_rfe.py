@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.feature_selection import RFE
 from sklearn.svm import SVC
 
-from mirlib.normalize import standardized
+from mirlib.preprocess.scales import standardized
 from mirlib.select.rfe import RFESelector, bootstrap_counts
 from tests.benchmarks.harness import Contest, Peer
 from tests.benchmarks.tasks.uff import lung_cancer

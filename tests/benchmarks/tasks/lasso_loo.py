@@ -5,7 +5,7 @@ import numpy as np
 from mirlib.classify.lasso import LassoClassifier
 from mirlib.datasets import blood
 from mirlib.datasets.simulate import simulate_cohort
-from mirlib.normalize import zscore_samples
+from mirlib.preprocess.scales import zscore_samples
 from tests.benchmarks.harness import REAL, Contest, Peer, run_r
 
 R = """

@@ -8,7 +8,7 @@ from mirlib.classify.marker_svm import single_marker_decisions
 from mirlib.datasets.pancreas import other_cancer
 from mirlib.datasets.simulate import simulate_cohort
 from mirlib.integrate.screen import svm_cost
-from mirlib.normalize import standardized
+from mirlib.preprocess.scales import standardized
 from tests.benchmarks.harness import REAL, Contest, Peer
 
 MARKERS, PEER_MARKERS = 1000, 25

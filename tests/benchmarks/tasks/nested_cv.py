@@ -16,8 +16,8 @@ from mirlib.evaluate.search.candidates import FIXED, SELECTORS, plan_search
 from mirlib.evaluate.search.nested import draw_folds, nested_cv
 from mirlib.evaluate.search.study import design_study
 from mirlib.names import MirBase
-from mirlib.normalize import zscore_samples
 from mirlib.preprocess.reference import Assay
+from mirlib.preprocess.scales import zscore_samples
 from mirlib.select.panel import FixedSelector
 from mirlib.select.pca import PCASelector
 from tests.benchmarks.harness import Contest, Peer

@@ -4,7 +4,7 @@ from mirlib.datasets import blood
 from mirlib.datasets.simulate import simulate_cohort
 from mirlib.evaluate.two_class.pairs import all_pairs
 from mirlib.evaluate.two_class.protocols import Method
-from mirlib.normalize import zscore_samples
+from mirlib.preprocess.scales import zscore_samples
 from mirlib.select.pca import PCASelector
 from tests.benchmarks.harness import REAL, Contest, Peer, run_r
 

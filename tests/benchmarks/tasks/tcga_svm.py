@@ -13,10 +13,10 @@ from sklearn.svm import SVC, LinearSVC
 
 from mirlib.datasets import tcga
 from mirlib.datasets.simulate import simulate_cohort
-from mirlib.discretize import trichotomy
 from mirlib.evaluate.multiclass import svm_calls
 from mirlib.evaluate.splits import share_splits
-from mirlib.normalize import to_rpm
+from mirlib.preprocess.discretize import trichotomy
+from mirlib.preprocess.scales import to_rpm
 from tests.benchmarks.harness import REAL, Contest, Peer
 
 N_SPLITS = 30

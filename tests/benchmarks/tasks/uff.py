@@ -5,7 +5,7 @@ from scipy.special import entr
 
 from mirlib.datasets import blood
 from mirlib.datasets.simulate import simulate_cohort
-from mirlib.normalize import zscore_samples
+from mirlib.preprocess.scales import zscore_samples
 from mirlib.select.uff import entropy_contributions
 from tests.benchmarks.harness import REAL, Contest, Peer
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numba import njit
 
-from mirlib.classify.smo import solve_dual
+from mirlib.solvers.smo import solve_dual
 
 _RIDGE = 1e-13  # relative to the diagonal: makes a singular block invertible
 

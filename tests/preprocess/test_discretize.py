@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from mirlib.discretize import dichotomy, trichotomy
 from mirlib.errors import InputError
+from mirlib.preprocess.discretize import dichotomy, trichotomy
 
 RPM = [[0, 0.1, 10, 30, 30.1, 1e5]]
 

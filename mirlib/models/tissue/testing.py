@@ -9,8 +9,8 @@ import pandas as pd
 
 from mirlib.cohort import Cohort
 from mirlib.evaluate.splits import Split, share_splits
-from mirlib.models.tissue import UNKNOWN, TissueModel
-from mirlib.models.tissue_training import Recipe, train_tissue_model
+from mirlib.models.tissue.model import UNKNOWN, TissueModel
+from mirlib.models.tissue.training import Recipe, train_tissue_model
 from mirlib.names import MirBase
 from mirlib.parallel import parallel_map
 

@@ -6,8 +6,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
-from mirlib.normalize import log_expression, to_rpm, zscore_samples
 from mirlib.preprocess.median_of_ratios import MedianOfRatios
+from mirlib.preprocess.scales import log_expression, to_rpm, zscore_samples
 
 
 def cohort_of(rows, scale):

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.svm import SVC
 
-from mirlib.classify.smo import solve_dual
+from mirlib.solvers.smo import solve_dual
 
 
 def problem(seed, n=40, p=5):

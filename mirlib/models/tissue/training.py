@@ -14,11 +14,11 @@ from scipy.special import log_softmax
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.evaluate.splits import share_splits
-from mirlib.models.tissue import MIN_DETECTED, TissueModel, familiarity
-from mirlib.models.tissue_distortion import Distortions
-from mirlib.models.tissue_encoding import Encoding, learn_encoding
-from mirlib.models.tissue_families import Family, family_totals, find_families
-from mirlib.models.tissue_network import Network, average, train_network
+from mirlib.models.tissue.distortion import Distortions
+from mirlib.models.tissue.encoding import Encoding, learn_encoding
+from mirlib.models.tissue.families import Family, family_totals, find_families
+from mirlib.models.tissue.model import MIN_DETECTED, TissueModel, familiarity
+from mirlib.models.tissue.network import Network, average, train_network
 from mirlib.names import MirBase
 from mirlib.parallel import parallel_map
 

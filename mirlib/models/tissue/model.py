@@ -11,17 +11,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from mirlib.cohort import Cohort
+from mirlib.cohort import SEQUENCING_SCALES, Cohort
 from mirlib.errors import InputError, listed
-from mirlib.models.tissue_encoding import Encoding
-from mirlib.models.tissue_families import Family, family_totals
-from mirlib.models.tissue_network import Network
+from mirlib.models.tissue.encoding import Encoding
+from mirlib.models.tissue.families import Family, family_totals
+from mirlib.models.tissue.network import Network
 from mirlib.names import MirBase
 from mirlib.store import read_document, replacing, write_document
 
 UNKNOWN = "unknown"
 MIN_DETECTED = 60  # the smallest panels in training have about this many families
-_SEQUENCING = ("counts", "rpm", "log_rpm")
 _MIN_SPREAD = 2 / 3
 _HOME_WEIGHT = 0.7
 _NETWORKS = ("robust", "home")
@@ -79,7 +78,7 @@ class TissueModel:
         calls.insert(0, "prediction", calls["best_guess"].where(note == "", UNKNOWN))
         calls.insert(0, "sample", cohort.values.index)
         warning = "SIMULATED: this model was trained on simulated data. " if self.simulated else ""
-        warning += "" if cohort.scale in _SEQUENCING else "Taken to be sequencing reads. "
+        warning += "" if cohort.scale in SEQUENCING_SCALES else "Taken to be sequencing reads. "
         return calls.assign(n_detected=detected, note=np.char.strip(np.char.add(warning, note)))
 
     def read(self, cohort: Cohort, mirbase: MirBase | None = None) -> np.ndarray:
@@ -91,7 +90,7 @@ class TissueModel:
         totals = family_totals(linear, self.families, mirbase)
         if (totals > 0).sum(axis=1).max(initial=0) < MIN_DETECTED:
             raise InputError(self._too_few(cohort, totals))
-        if cohort.scale not in _SEQUENCING and (cohort.scale == "ct" or not self._spans_like_reads(totals)):
+        if cohort.scale not in SEQUENCING_SCALES and (cohort.scale == "ct" or not self._spans_like_reads(totals)):
             raise InputError(
                 f"The tissue model needs sequencing data. {name} is on the scale '{cohort.scale}', and its values do "
                 "not span the range of reads. If it is sequencing, pass counts, RPM or log2(RPM + 1), and name "

@@ -58,7 +58,7 @@ def train_network(
 
     `sizes` counts the inputs, hidden units and classes; `next_batch` gives float32 inputs and class codes.
     """
-    from mirlib.models.adam import adam_step  # prediction needs no compiler
+    from mirlib.models.tissue.adam import adam_step  # prediction needs no compiler
 
     n_inputs, width, n_classes = sizes
     first = rng.standard_normal((n_inputs, width), np.float32) * (0.7 / n_inputs**0.5)
