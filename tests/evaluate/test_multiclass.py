@@ -83,3 +83,9 @@ def test_small_classes_and_gaps_are_left_out_and_named():
     assert "tiny" in part.provenance.notes[0] and values.columns[0] in part.provenance.notes[1]
     with pytest.raises(InputError, match="a 6, tiny 2"):
         comparable_part(cohort.with_labels("a", "tiny"))
+
+
+def test_site_folds_test_no_patient_who_also_gave_a_sample_at_a_training_site():
+    cohort, patients = simulate_cohort({"a": 12, "b": 12}, 20), np.r_[0, 0, 2:24]
+    folds = site_folds(replace(cohort, samples=cohort.samples.assign(site=np.arange(24) % 3, patient=patients)))
+    assert sorted(np.concatenate([test for _, test in folds])) == list(range(2, 24))

@@ -16,7 +16,7 @@ from mirlib.evaluate.splits import share_splits
 from mirlib.models.tissue.families import family_totals, find_families
 from mirlib.models.tissue.model import TissueModel
 from mirlib.models.tissue.network import Network, average, gradients
-from mirlib.models.tissue.testing import left_out_splits, scored, spoiled
+from mirlib.models.tissue.testing import cross_test, left_out_splits, scored, spoiled
 from mirlib.models.tissue.training import Recipe, train_tissue_model
 from mirlib.names import HISTORY_COLUMNS, MirBase
 from mirlib.preprocess.scales import log_expression, to_rpm
@@ -208,3 +208,19 @@ def test_the_shipped_model_knows_its_training_data():
     cohort = tcga.tissue_classes(tcga.tcga_samples())
     calls = scored(TissueModel.load(TISSUE_MODEL), cohort.take(cohort.labels.index[::10]))
     assert calls["right"].mean() > 0.96 and calls["unknown"].mean() < 0.05
+
+
+def test_neither_test_samples_nor_those_that_set_the_threshold_are_trained_on(parts):
+    cohort = parts[0]
+    train, test = share_splits(cohort.labels, 0.7, 1, cohort.patients)[0]
+    seen = cohort.take(cohort.labels.index[train])
+    held = train[share_splits(seen.labels, 1 - RECIPE.held_out, 1, seen.patients, RECIPE.seed)[0][1]]
+    values, unseen = cohort.values.copy(), np.r_[test, held]
+    values.iloc[unseen] = values.iloc[unseen, ::-1].to_numpy()
+    before, after = (
+        cross_test(each, MirBase(), replace(RECIPE, steps=4), [(train, test)])[0][0]
+        for each in (cohort, cohort.with_values(values))
+    )
+    np.testing.assert_array_equal(after.encoding.centres, before.encoding.centres)
+    np.testing.assert_array_equal(after.robust.hidden, before.robust.hidden)
+    assert after.threshold != before.threshold
