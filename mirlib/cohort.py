@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
@@ -18,8 +19,8 @@ LAST_CYCLE = 40
 
 
 def label_key(label: object) -> str:
-    """What is left of a label when case and spacing do not count."""
-    return " ".join(str(label).split()).casefold()
+    """What is left of a label when case, spacing and the `.0` of a whole number do not count."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", " ".join(str(label).split()).casefold())
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ HISTORY_COLUMNS = ["release", "precursor_accession", "precursor", "accession", "
 COORDINATE_COLUMNS = ["accession", "name", "kind", "chromosome", "start", "end", "strand"]
 
 _CONTROL = re.compile(
-    r"^(hsa[-_.])?(mamm)?(u6|rnu\d|u4[3-9]|u87|snor|sno\d|y1$|5s\b|5\.8s|uni\s?sp|ipc\b|ppc\b|mirtc\b|blank|ntc\b"
-    r"|(pos|neg)[-_ ]?([a-h]\b|ctrl|control)|(cel|ath|osa)[-_.]?(mir|lin|lsy))|spike",
+    r"^(hsa[-_.]|c[tq][-_. ])?(mamm)?(u6|rnu\d|u4[3-9]|u87|snor?[ad]?-?\d|y1$|(5|5\.8|18)s\b|gapdh$|actb$|uni\s?sp"
+    r"|(ipc|ppc|mirtc|ntc)\b|blank|(pos|neg)[-_ ]?([a-h]\b|ctrl|control)|(cel|ath|osa)[-_.]?(mir|lin|lsy))|spike",
     re.IGNORECASE,
 )
 _MIRNA = re.compile(r"^(?:(?:hsa|has)-?)?(mir|let)-?(\d.*)$", re.IGNORECASE)
@@ -183,9 +183,8 @@ class MirBase:
             return [name]
         meanings = self._of_kind(name, kind)
         candidates = [found for found, seen in meanings.items() if seen & releases] or list(meanings)
-        # miRBase has merged some twin entries. The one listed last stands for both.
-        candidates.sort(key=lambda found: max(map(self.releases.index, meanings[found])))
-        return sorted({self._current[found]: found for found in candidates}.values())
+        # One release listed miR-516a-5p twice. The entry that outlasted its twin stands for both.
+        return sorted(found for found in candidates if not any(meanings[found] < meanings[twin] for twin in candidates))
 
     def _row(self, candidates: list[list[str]]) -> tuple[str | None, str | None, str | None, str]:
         accessions = list(dict.fromkeys(found for member in candidates for found in member))

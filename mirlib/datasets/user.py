@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -14,7 +15,7 @@ from mirlib.errors import InputError, listed
 from mirlib.io import gdc
 from mirlib.io import vocabulary as words
 from mirlib.io.numbers import matches
-from mirlib.io.samples import id_column, join, with_roles
+from mirlib.io.samples import categories, id_column, join, with_roles
 from mirlib.io.scale import Guess, check_scale, guess_scale, with_expectation, without_undetected
 from mirlib.io.source import Source
 from mirlib.io.wide import Matrix
@@ -95,6 +96,22 @@ def load_cohort(
     if len(guess.scales) > 1:
         raise ScaleInDoubtError(cohort, guess.question())
     return cohort
+
+
+def load_validation(
+    training: Cohort, matrix: Table, samples: Table | None, *, label: object, group: object, scale: str | None
+) -> Cohort:
+    """A second cohort for a model of `training`. It need not have the column `group`."""
+    try:
+        cohort = load_cohort(
+            matrix, samples, label=label, scale=scale, expected_scale=training.scale, keep_controls=True
+        )
+    except InputError as error:
+        message = re.sub(r"`(matrix|samples|scale)`", r"`validation_\1`", str(error))
+        raise InputError(f"The validation cohort cannot be read. {message}") from error
+    sheet = cohort.samples
+    named = [name for name in sheet if group is not None and words.loose(name) == words.loose(group)]
+    return replace(cohort, samples=sheet.assign(patient=categories(sheet[named[0]].astype("str")))) if named else cohort
 
 
 def _guess(found: Matrix, has_mirnas: bool, expected: str | None) -> Guess:

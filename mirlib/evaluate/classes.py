@@ -4,9 +4,21 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from mirlib.cohort import Cohort
+from mirlib.cohort import Cohort, label_key
 from mirlib.errors import InputError, listed
 from mirlib.evaluate.splits import patient_codes
+
+
+def as_names(names: object) -> list[str]:
+    """A parameter that lists names: None, a list, or comma-separated text."""
+    parts = names if isinstance(names, list | tuple) else [] if names is None else str(names).split(",")
+    return [str(part).strip() for part in parts if str(part).strip()]
+
+
+def named_classes(cohort: Cohort, names: object) -> list[str]:
+    """The cohort's spelling of the classes in a parameter. A class's own name may hold a comma."""
+    is_one = names is not None and label_key(names) in map(label_key, cohort.labels.dropna().unique())
+    return list(dict.fromkeys(cohort.find_label(name) for name in ([names] if is_one else as_names(names))))
 
 
 def patients_by_class(cohort: Cohort) -> pd.Series:
@@ -33,8 +45,7 @@ def control_and_cases(
     classes = list(cohort.labels.dropna().unique())
     if len(classes) < 2:
         raise InputError(f"Two classes are needed, but `label` holds only: {listed(classes)}.")
-    wanted = [] if case is None else case if isinstance(case, list | tuple) else [case]
-    cases = list(dict.fromkeys(cohort.find_label(label) for label in wanted))
+    cases = named_classes(cohort, case)
     others = [label for label in classes if label not in cases]
     if control is None:
         named = others if len(others) == 1 else [label for label in others if str(label).casefold() == "control"]

@@ -139,7 +139,9 @@ def find_column(samples: pd.DataFrame, name: object) -> str:
 
 def categories(column: pd.Series) -> pd.Series:
     """Text in which entries that differ only in case, spaces or a final period share their commonest spelling."""
-    text = column.mask(matches(column.fillna(""), MISSING)).str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
+    # Beside a plus, a minus means negative and not missing.
+    is_missing = matches(column.fillna(""), MISSING) & ~(column.eq("-") & column.eq("+").any()).to_numpy(bool)
+    text = column.mask(is_missing).str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
     spellings: dict[str, str] = {}
     same = {}
     for entry in text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index:
@@ -168,6 +170,21 @@ def typed(column: pd.Series, is_used: bool = False) -> pd.Series:
     return pd.Series(numbers, column.index)
 
 
+def _nested_column(samples: pd.DataFrame, labels: pd.Series) -> str | None:
+    """A column that ties samples into many small sets of one class each, as a patient's id does under any heading.
+
+    Splitting such a set would leak, whatever the column means, and keeping it together does no harm.
+    """
+    found = {}
+    for name, column in samples.items():
+        classes = labels.groupby(column).nunique()
+        n_repeats = column.count() - len(classes)
+        is_many = labels.nunique() > 1 and column.groupby(labels).nunique().min() >= 5
+        if is_many and classes.max() == 1 and max(8, len(labels) / 5) <= n_repeats <= 10 * len(classes):
+            found[str(name)] = len(classes)
+    return max(found, key=found.__getitem__, default=None)
+
+
 def with_roles(
     samples: pd.DataFrame, label: object, group: object, covariates: Sequence[object], notes: list[str]
 ) -> pd.DataFrame:
@@ -192,6 +209,12 @@ def with_roles(
     elif barcodes.notna().all():
         table["patient"] = barcodes
         notes.append("The patient is the start of the TCGA barcode.")
+    elif "label" in table and (column := _nested_column(samples, table["label"])):
+        table["patient"] = samples[column].fillna(samples.index.to_series())
+        notes.append(
+            f"Samples that share a value of '{column}' always share their class, so they are taken to be one patient. "
+            "If another column names the patient, pass it as `group`."
+        )
     others = {
         f"{name} (unused)" if name in ("label", "patient", "sample") else name: typed(
             samples[name], loose(name) in map(loose, covariates)

@@ -69,7 +69,7 @@ def guess_scale(values: pd.DataFrame, is_qpcr: bool = False, has_genes: bool = F
         return Guess(("intensity", "log", "ct"), f"{span}, which may be linear or logarithms")
     # Most features are scarce, so log abundances have their long tail above and dCt has it below.
     means = values.mean()
-    is_abundance = len(means) >= 100 and (low >= 0 or means.skew() > 0.3 or has_genes)
+    is_abundance = len(means) >= 100 and (means.skew() > (-0.3 if low >= 0 else 0.3) or has_genes)
     if is_abundance and not is_qpcr:
         return Guess(("log",), f"{span}, as log2 abundances do")
     scales: tuple[Scale, ...] = ("log", "log_rpm", "ct") if low >= 0 else ("log", "ct")

@@ -3,11 +3,16 @@
 import re
 from collections.abc import Collection
 
-_END = r"([ _.-]?(ids?|names?|no\.?|number|symbol|ref))?"
+_END = r"([ _.-]?(ids?|names?|no\.?|nr\.?|num|number|code|#|symbol|ref))?"
 
 MIRNA = r"(?i)(.*[^a-z])?(hsa)?((mir|micro-?rna|mirna)[^a-z0-9]?(sim)?\d|let[^a-z0-9]?7|mimat\d{7}|mi\d{7}).*"
 FEATURE = rf"{MIRNA}|ens[a-z]*[gt]\d{{9,}}.*|.+_(at|st)|ilmn_\d+|a_\d+_p\d+"
-SMALL_RNA = rf"{MIRNA}|.*(mir|rna|novel|candidate|sno|trf).*|(.*[^a-z])?pir.*"
+# Whole words with a number, for `maternal_age` and `RNA_ng` describe the samples.
+SMALL_RNA = (
+    rf"{MIRNA}|.+-mir-.+|(.*[^a-z])?((novel|candidate)([^a-z].*)?\d|(snor?[ad]?|trf|pir|pirna|rny|trna)[^a-z]?\d).*"
+)
+# Samples may be called MIR001, but never hsa-miR-1.
+SPELT_OUT_MIRNA = r"(?i)(.*[^a-z])?(hsa[^a-z]?(mir|let)|mir-|let-7).*"
 PCR_ASSAY = r"(?i).*[-_.]\d{6,7}([-_.]mir)?|unisp.*|(mamm)?u6.*|rnu(6b|4[48]).*"
 PUBLIC_SAMPLE = r"(?i)(gsm|[sed]rr)\d+|(tcga|target|gtex)[-._].+|sample[ _.-]?\w+"
 DATE = (
@@ -15,7 +20,10 @@ DATE = (
 )
 
 SAMPLE_HEADER = rf"(?i)(sample|specimen|barcode|library|run|geo_accession)s?{_END}"
-PATIENT_HEADER = rf"(?i)(.*[ _])?(patient|subject|donor|participant|individual){_END}|case[ _.-]?id"
+PATIENT_HEADER = (
+    rf"(?i)(.*[ _])?(patient|subject|donor|participant|individual|person|animal|mouse){_END}"
+    r"|(case|pat|pt|p|u?subj)[ _.-]?id"
+)
 FEATURE_HEADER = rf"(?i)#?(mirna|mir|microrna|gene|probe|feature|target|detector|assay)s?{_END}|id_ref"
 LABEL_HEADER = r"(?i)label|class|diagnosis|condition|(sample )?group|disease([ _.]stat(e|us))?|status|phenotype|outcome"
 CT_HEADER = r"(?i)(raw )?(ct|cq|cp|crt|cт)([ _]?value)?"

@@ -49,6 +49,10 @@ class WideTable:
         height, width = named.shape
         across, down = named.sum(axis=1).max(), named.sum(axis=0).max()
         across, down = across * (across >= 0.2 * (width - 1)), down * (down >= 0.2 * (height - 1))
+        if across and down:
+            spelt_out = self.grid.like(words.SPELT_OUT_MIRNA)[self.grid.codes]
+            if spelt_out.any():
+                across, down = spelt_out.sum(axis=1).max(), spelt_out.sum(axis=0).max()
         if across or down:
             return bool(across > down or (across == down and named[0].any())), "the features' names"
         top, left = self.grid.text(self.grid.codes[0]), self.grid.text(self.grid.codes[:, 0])
@@ -152,8 +156,8 @@ class WideTable:
         if words.are_mirnas(names):
             # Other numbers before or after the miRNAs (age, CRP, a 0/1 outcome) describe the samples.
             is_rna = matches(series, words.SMALL_RNA) & ~matches(series, words.FEATURE_HEADER)
-            is_rna |= series.map(is_control).to_numpy(bool)
             is_inside = np.maximum.accumulate(is_rna) & np.maximum.accumulate(is_rna[::-1])[::-1]
+            is_inside |= series.map(is_control).to_numpy(bool)
             is_about |= ~is_inside & ((names != "") | (np.arange(len(names)) < is_rna.argmax()))
         return is_about & ~is_feature | series.map(loose).isin(self.annotations).to_numpy(bool)
 

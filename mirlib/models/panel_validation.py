@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 
 from mirlib.cohort import Cohort, label_key
 from mirlib.errors import InputError, listed
@@ -12,6 +13,10 @@ from mirlib.evaluate.search.study import Study
 from mirlib.evaluate.splits import patient_codes
 from mirlib.models.panel import PanelModel
 from mirlib.names import MirBase
+from mirlib.preprocess.scales import log_levels
+
+# The root mean square, in log2, that rounding may leave. A second library of one sample differs by more.
+_SAME_SAMPLE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +77,13 @@ def _seen_in_training(cohort: Cohort, training: Cohort) -> np.ndarray:
     if len(shared) >= 3:
         new, old = (pd.util.hash_pandas_object(each.values[shared], index=False) for each in (cohort, training))
         seen |= new.isin(old).to_numpy()
+    # The same sample on another scale: its log levels differ by one constant.
+    new, old = (log_levels(each.with_values(each.values[shared])) for each in (cohort, training))
+    usable = np.flatnonzero(np.isfinite(new).all(axis=0) & np.isfinite(old).all(axis=0))
+    if len(usable) >= 10:
+        abundant = usable[np.argsort(-old[:, usable].mean(axis=0))[:50]]
+        centred = (levels[:, abundant] - levels[:, abundant].mean(axis=1, keepdims=True) for levels in (new, old))
+        seen |= cdist(*centred).min(axis=1) < _SAME_SAMPLE * np.sqrt(len(abundant))
     if cohort.patients is not None and training.patients is not None:
         seen |= cohort.patients.isin(training.patients.dropna()).to_numpy()
     return seen

@@ -15,7 +15,8 @@ def normalization(study: Study) -> str:
     scale, n_reference, offset = study.cohort.scale, len(study.reference), study.normalization.offset
     if n_reference:
         how = "median Ct difference" if scale == "ct" else "median ratio"
-        first = f"Each sample was normalised by its {how} to the training average over {n_reference} reference assays."
+        assays = "reference assay" + "s" * (n_reference > 1)
+        first = f"Each sample was normalised by its {how} to the training average over {n_reference} {assays}."
     else:
         first = "No reference assay was at hand, so the values were taken to be normalised already."
     if scale == "ct":

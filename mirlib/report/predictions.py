@@ -16,6 +16,8 @@ def write_predictions(model_name: str, file: str, out: Path, scale: str | None) 
     path = TISSUE_MODEL if model_name == "tissue" else Path(model_name)
     if out.resolve() in (path.resolve(), Path(file.partition("#")[0]).resolve(), Path(file).resolve()):
         raise InputError(f"--out would overwrite {out}, which is an input. Choose another name.")
+    if out.is_dir():
+        raise InputError(f"--out names the file to write, such as {out / 'predictions.csv'}, not a folder.")
     model: PanelModel | TissueModel
     if read_document(path, "panel", "tissue")["kind"] == "panel":
         model = PanelModel.load(path)

@@ -53,6 +53,7 @@ class Run:
         seed = self.parameters.get("seed", 0)
         if not isinstance(seed, int) or not 0 <= seed < 2**32:
             raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
+        _check_cohort_parameters(self.parameters)
         self.folder = Path(namespace.get("out") or notebooks.new_run_folder() / name)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.simulated = False
@@ -161,6 +162,15 @@ class Run:
         if not self.simulated:
             self.simulated = True
             self.say(_SIMULATED)
+
+
+def _check_cohort_parameters(parameters: dict[str, Any]) -> None:
+    """Refuse settings under which a user would take the built-in cohort's results for their own, or the reverse."""
+    if parameters.get("matrix") is not None and parameters.get("demo"):
+        raise InputError("--demo runs on simulated data, and `matrix` names your own. Leave one of them out.")
+    described = [f"`{name}`" for name in ("samples", "label", "group", "scale") if parameters.get(name) is not None]
+    if described and "matrix" in parameters and parameters["matrix"] is None:
+        raise InputError(f"You described a cohort of your own with {listed(described)}. Pass `matrix` too.")
 
 
 def _differs(value: Any, default: Any) -> bool:

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mirlib.datasets.user import load_cohort
+from mirlib.datasets.user import load_cohort, load_validation
 from mirlib.errors import InputError
 from mirlib.evaluate.classes import require_classes
 
@@ -290,3 +290,55 @@ def test_any_table_gives_a_cohort_or_a_message(tmp_path, rows, as_sheet):
         assert len(str(error)) > 10
     else:
         assert cohort.values.columns.is_unique and cohort.values.notna().to_numpy().any()
+
+
+def mirna_table(n_samples=30, n_features=12):
+    values = np.random.default_rng(0).integers(100, 9000, (n_samples, n_features))
+    return pd.DataFrame(values, [f"s{n}" for n in range(n_samples)]).add_prefix("hsa-miR-1")
+
+
+@pytest.mark.parametrize("heading", ["maternal_age", "RNA_ng", "snoring", "internal_no"])
+def test_clinical_numbers_are_never_features(heading):
+    mirnas = mirna_table().assign(**{"novel_chr2_17": 5, "Ct U6": 9})
+    clinical = pd.DataFrame({heading: range(30), "pressure": 120}, mirnas.index)
+    cohort = load_cohort(pd.concat([clinical, mirnas], axis=1), keep_controls=True)
+    assert list(cohort.values) == list(mirnas) and list(cohort.samples) == [heading, "pressure"]
+
+
+def test_sample_ids_that_look_like_mirnas_do_not_turn_the_table():
+    table = mirna_table().set_axis([f"MIR{n}" for n in range(1, 31)])
+    assert load_cohort(table).values.shape == load_cohort(table.T).values.shape == (30, 12)
+
+
+@pytest.mark.parametrize(
+    ("heading", "repeats", "n_patients"), [("USUBJID", 3, 10), ("Kennung", 3, 10), ("ward", 15, None)]
+)
+def test_repeated_patients_are_found_under_any_heading(heading, repeats, n_patients):
+    table, people = mirna_table(), np.arange(30) // repeats
+    sheet = pd.DataFrame({"label": people % 2, heading: [f"K{n}" for n in people]}, table.index)
+    patients = load_cohort(table, sheet).patients
+    assert (None if patients is None else patients.nunique()) == n_patients
+
+
+def test_plus_and_minus_are_labels_and_a_whole_number_may_have_a_decimal():
+    table = mirna_table(4)
+    assert load_cohort(table, pd.DataFrame({"label": list("+-+-")}, table.index)).labels.tolist() == list("+-+-")
+    assert load_cohort(table, pd.DataFrame({"label": [1.0, 0, 1, 0]}, table.index)).find_label(1.0) == "1"
+
+
+def test_a_long_table_of_positive_delta_ct_is_not_taken_for_log_expression():
+    levels = np.random.default_rng(0).exponential(3, 200).clip(max=15) + np.zeros((6, 1))
+    table = pd.DataFrame(levels, list("abcdef")).add_prefix("hsa-miR-1")
+    assert load_cohort(table + 2.5).scale == "log"
+    with pytest.raises(InputError, match="opposite directions"):
+        load_cohort(18.5 - table)
+
+
+def test_a_validation_cohort_needs_no_group_and_names_its_own_parameters():
+    table = mirna_table(4)
+    first = load_cohort(table)
+    sheet = pd.DataFrame({"y": list("abab"), "who": list("ppqq")}, table.index)
+    assert load_validation(first, table, sheet, label="y", group="Who", scale=None).patients.tolist() == list("ppqq")
+    assert load_validation(first, table, sheet, label="y", group="other", scale=None).patients is None
+    with pytest.raises(InputError, match="`validation_samples`"):
+        load_validation(first, table, None, label="y", group=None, scale=None)

@@ -17,7 +17,7 @@ from mirlib.models.panel import PanelModel
 from mirlib.models.panel_training import lock_panel
 from mirlib.models.panel_validation import validate_panel
 from mirlib.names import HISTORY_COLUMNS, MirBase
-from mirlib.preprocess.scales import log_expression
+from mirlib.preprocess.scales import log_expression, to_rpm
 
 FROZEN = Path(__file__).parent / "frozen" / "panel_format_1.json"
 SPELLING = MirBase()
@@ -156,3 +156,9 @@ def test_another_sample_of_a_training_patient_cannot_validate(model, result):
     )
     validation = validate_panel(model, replace(result.study, cohort=first), second, SPELLING)
     assert validation.predictions.index.equals(SECOND.values.index[2:])
+
+
+def test_the_training_samples_on_another_scale_are_no_validation(result, model):
+    again = to_rpm(FIRST)
+    with pytest.raises(InputError, match="not independent: 50"):
+        validate_panel(model, result.study, again.with_values(again.values.round(2)), SPELLING)

@@ -224,3 +224,10 @@ def test_neither_test_samples_nor_those_that_set_the_threshold_are_trained_on(pa
     np.testing.assert_array_equal(after.encoding.centres, before.encoding.centres)
     np.testing.assert_array_equal(after.robust.hidden, before.robust.hidden)
     assert after.threshold != before.threshold
+
+
+def test_the_shipped_model_abstains_on_noise():
+    model = TissueModel.load(TISSUE_MODEL)
+    names = [family.precursors[0].split()[1] for family in model.families]
+    noise = pd.DataFrame(np.random.default_rng(0).lognormal(3, 3, (30, len(names))).round(), columns=names)
+    assert set(model.predict(Cohort(noise, noise[[]], "counts"))["prediction"]) == {"unknown"}

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from mirlib.datasets.simulate import simulate_cohort
+from mirlib.errors import InputError
 from mirlib.report import notebooks
 from mirlib.report.claims import Claim, claims_of, judge
 from mirlib.report.run import Run
@@ -49,3 +50,12 @@ def test_claim_files_are_well_formed(paper):
     claims = claims_of(paper).values()
     assert claims and all(claim.id.startswith(f"{paper}.") for claim in claims)
     assert {claim.data for claim in claims} <= {"original", "stand-in", "simulated"}
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"), [({"samples": "s.csv"}, "Pass `matrix` too"), ({"matrix": "m.csv", "demo": True}, "--demo")]
+)
+def test_own_and_built_in_cohorts_are_never_mixed_up(changes, message, tmp_path):
+    name = "01_pca_biomarkers"
+    with pytest.raises(InputError, match=message):
+        Run(name, notebooks.defaults(notebooks.find(name)) | changes | {"out": tmp_path})

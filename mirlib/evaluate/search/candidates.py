@@ -12,7 +12,8 @@ import numpy as np
 from mirlib.classify.linear import fit_linear_svm, fit_logistic, fit_pca_lda
 from mirlib.cohort import label_key
 from mirlib.errors import InputError, unknown_name
-from mirlib.evaluate.search.study import Study, as_names, detection_share
+from mirlib.evaluate.classes import as_names
+from mirlib.evaluate.search.study import Study, detection_share
 from mirlib.names import MirBase
 from mirlib.preprocess.scales import zscore_samples
 from mirlib.select.base import RankingSelector

@@ -15,10 +15,11 @@ from sklearn.preprocessing import StandardScaler
 
 from mirlib.cohort import Cohort, label_key
 from mirlib.errors import InputError, listed, unknown_name
+from mirlib.evaluate.classes import as_names
 from mirlib.evaluate.metrics import auc
 from mirlib.evaluate.search.nested import NestedResult
 from mirlib.evaluate.search.performance import Performance
-from mirlib.evaluate.search.study import Study, as_names
+from mirlib.evaluate.search.study import Study
 from mirlib.evaluate.splits import patient_codes
 
 _BATCH_NAME = re.compile(r"batch|plate\b|plate_|\brun\b|site|lane|chip|cent(re|er)", re.I)
@@ -100,6 +101,17 @@ def confounding_warning(table: pd.DataFrame) -> str:
     return " ".join([*sentences, advice]) if sentences else ""
 
 
+def _mostly_missing(column: pd.Series, labels: pd.Series) -> list[str]:
+    known = column.notna().groupby(labels).mean()
+    return list(known.index[known < 0.5])
+
+
+def strongest_confounder(cohort: Cohort, table: pd.DataFrame) -> list[str]:
+    """The first column of the sample sheet that `confounders` flagged and that can serve as a covariate, if any."""
+    flagged = table.loc[table["confounded"] & (table["source"] == "sample sheet"), "column"]
+    return [name for name in flagged if not _mostly_missing(_typed(cohort.samples[name]), cohort.labels)][:1]
+
+
 def covariate_matrix(study: Study, covariates: Sequence[str] | str | None) -> pd.DataFrame:
     """The named columns of the sample sheet as numbers, with an indicator for each category but the first."""
     sheet = study.cohort.samples
@@ -111,6 +123,8 @@ def covariate_matrix(study: Study, covariates: Sequence[str] | str | None) -> pd
         column = _typed(sheet[spellings[key]])
         if column.nunique() < 2:
             raise InputError(f"The covariate '{name}' does not vary among these samples. Leave it out.")
+        if lacking := _mostly_missing(column, study.cohort.labels):
+            raise InputError(f"The covariate '{name}' is missing for most samples of {listed(lacking)}. Leave it out.")
         if column.dtype != float and column.nunique() > column.count() / 2:
             raise InputError(
                 f"The covariate '{name}' is text with {column.nunique()} different values. Make it plain numbers "
@@ -126,6 +140,7 @@ def added_value(result: NestedResult, covariates: pd.DataFrame, seed: int = 0) -
 
     Logistic regression learns to weigh the panel from its inner, held-out scores, so it is not fooled by the
     panel's fit to its own training samples. The gain's interval is from 300 bootstrap samples of the patients.
+    Only samples with every covariate are scored: a filled gap would weaken the covariates and flatter the panel.
     """
     study, given = result.study, covariates.to_numpy()
     alone, both = np.empty((2, *result.probabilities.shape))
@@ -138,14 +153,18 @@ def added_value(result: NestedResult, covariates: pd.DataFrame, seed: int = 0) -
             for target, X in ((alone, given), (both, np.hstack([given, scores[:, 1:] - scores[:, :1]]))):
                 target[number, test] = model.fit(X[~test], study.codes[~test]).predict_proba(X[test])
 
-    def judged(probabilities: np.ndarray, rows: np.ndarray | slice = slice(None)) -> Performance:
+    complete = covariates.notna().all(axis=1).to_numpy()
+    if len(set(study.codes[complete])) < len(study.classes):
+        raise InputError("Some class has no sample with all the covariates. Leave out those that are often missing.")
+
+    def judged(probabilities: np.ndarray, rows: np.ndarray = complete) -> Performance:
         return Performance(study.classes, study.codes[rows], study.patients[rows], probabilities[:, rows])
 
     models = {"covariates alone": judged(alone), "panel alone": judged(result.probabilities), "both": judged(both)}
     table: dict[str, tuple[float, ...]] = {name: (each.auc, *each.auc_interval) for name, each in models.items()}
     rng, n_patients, gains = np.random.default_rng(seed), study.patients.max() + 1, []
     for counts in rng.multinomial(n_patients, np.full(n_patients, 1 / n_patients), size=300):
-        rows = np.repeat(np.arange(len(given)), counts[study.patients])
+        rows = np.repeat(np.arange(len(given)), counts[study.patients] * complete)
         if len(set(study.codes[rows])) > 1:
             gains.append(judged(both, rows).auc - judged(alone, rows).auc)
     table["gain from the panel"] = (table["both"][0] - table["covariates alone"][0], *np.percentile(gains, [2.5, 97.5]))

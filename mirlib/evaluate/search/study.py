@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 
 from mirlib.cohort import Cohort, label_key
 from mirlib.errors import InputError, listed
-from mirlib.evaluate.classes import patients_by_class
+from mirlib.evaluate.classes import as_names, named_classes, patients_by_class
 from mirlib.evaluate.search.quality import duplicate_pairs
 from mirlib.evaluate.splits import patient_codes
 from mirlib.preprocess.reference import Assay, Normalization
@@ -22,7 +22,9 @@ from mirlib.preprocess.reference import Assay, Normalization
 FEWEST_PATIENTS = 4
 MOST_SAMPLES, MOST_VALUES, MOST_CLASSES = 5_000, 50_000_000, 20
 
-_CONTROL_LABEL = re.compile(r"control|healthy|normal|^(hc|ctrl|ctl|benign|negative|no|false)$")
+_CONTROL_LABEL = re.compile(
+    r"(?<!un)control|(?<!un)healthy|(?<!ab)normal|^(hc|ctrl|ctl|benign|negative|neg|-|no|false)$"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +69,6 @@ class Study:
         return sizes.set_axis(pd.Index(self.classes, name="class"))
 
 
-def as_names(names: object) -> list[str]:
-    """A parameter that lists names: None, a list, or comma-separated text."""
-    parts = names if isinstance(names, list | tuple) else [] if names is None else str(names).split(",")
-    return [str(part).strip() for part in parts if str(part).strip()]
-
-
 def design_study(
     cohort: Cohort, case: object = None, control: object = None, reference: Sequence[str] | str | None = None
 ) -> Study:
@@ -99,6 +95,12 @@ def design_study(
         raise InputError(f"Nothing was detected in these samples: {listed(cohort.values.index[empty])}. Remove them.")
     codes = pd.Index(classes).get_indexer(cohort.labels)
     normalization = assay.learn(min_share=detection_share(codes))
+    if not len(normalization.reference):
+        notes.append("**No reference assay was found, so the samples are not normalised.** Name one with `reference`.")
+    elif (lost := ~np.isfinite(assay.levels[:, normalization.reference]).any(axis=1)).any():
+        notes.append(f"Left out, since no reference assay was detected in them: {listed(cohort.values.index[lost])}.")
+        rest = design_study(cohort.take(~lost), classes[1:], classes[0], reference)
+        return replace(rest, notes=(*notes, *rest.notes))
     duplicates = duplicate_pairs(pd.DataFrame(normalization.standardized(assay.levels), cohort.values.index))
     declared = people[cohort.values.index]
     patients = _joined(declared, duplicates)
@@ -118,9 +120,7 @@ def detection_share(codes: np.ndarray) -> float:
 
 def _classes(cohort: Cohort, case: object, control: object, notes: list[str]) -> list[str]:
     sizes = patients_by_class(cohort)
-    # A class's own name may hold a comma.
-    is_one = case is not None and label_key(case) in map(label_key, sizes.index)
-    cases = [cohort.find_label(name) for name in ([case] if is_one else as_names(case))]
+    cases = named_classes(cohort, case)
     controls = [] if control is None else [cohort.find_label(control)]
     if set(cases) & set(controls):
         raise InputError(f"'{controls[0]}' cannot be both `case` and `control`.")

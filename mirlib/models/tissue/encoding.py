@@ -33,11 +33,19 @@ class Encoding(NamedTuple):
         logs = _logs(reads, measured * self.anchor_weights, self.typical)
         return _squashed(logs - self.centres) * measured / np.sqrt(share)[:, None]
 
-    def spread(self, reads: np.ndarray, measured: np.ndarray) -> np.ndarray:
-        """Each sample's SD of levels over the centres' SD: near 1 for reads, and far lower above a background."""
+    def resemblance(self, reads: np.ndarray, measured: np.ndarray) -> dict[str, np.ndarray]:
+        """How each sample's levels compare with the centres, whatever its tissue.
+
+        `spread` is the ratio of their SDs: near 1 for reads, and far lower above a background. `correlation` is high
+        for any human tissue, since the same miRNAs are abundant in most, and near 0 for noise or mixed-up names.
+        """
         logs = _logs(reads, measured * self.anchor_weights, self.typical)
         own, usual = (np.ma.array(np.broadcast_to(table, logs.shape), mask=~measured) for table in (logs, self.centres))
-        return (own.std(axis=1) / usual.std(axis=1)).filled(0)
+        ratios = {
+            "spread": own.std(axis=1),
+            "correlation": ((own - own.mean(axis=1)[:, None]) * usual).mean(axis=1) / own.std(axis=1),
+        }
+        return {name: (ratio / usual.std(axis=1)).filled(0) for name, ratio in ratios.items()}
 
     def at_home(self, inputs: np.ndarray, measured: np.ndarray) -> np.ndarray:
         """1 for a sample that was evidently measured as the training samples were, falling to 0 for others.

@@ -22,6 +22,7 @@ from mirlib.store import read_document, replacing, write_document
 UNKNOWN = "unknown"
 MIN_DETECTED = 60  # the smallest panels in training have about this many families
 _MIN_SPREAD = 2 / 3
+_MIN_CORRELATION = 0.35  # about three standard errors for the smallest panel
 _HOME_WEIGHT = 0.7
 _NETWORKS = ("robust", "home")
 _BLOCK = 2000  # samples at a time
@@ -72,6 +73,7 @@ class TissueModel:
         reasons = {
             "Too few miRNAs detected.": detected < MIN_DETECTED,
             "The range is too narrow for sequencing reads.": calls.pop("spread") < _MIN_SPREAD,
+            "Unlike any tissue; check the names.": calls.pop("correlation") < _MIN_CORRELATION,
             "Unlike the training samples.": calls["familiarity"] < self.threshold,
         }
         note = np.select(list(reasons.values()), list(reasons), "")
@@ -79,7 +81,8 @@ class TissueModel:
         calls.insert(0, "sample", cohort.values.index)
         warning = "SIMULATED: this model was trained on simulated data. " if self.simulated else ""
         warning += "" if cohort.scale in SEQUENCING_SCALES else "Taken to be sequencing reads. "
-        return calls.assign(n_detected=detected, note=np.char.strip(np.char.add(warning, note)))
+        partial = np.where(np.isnan(totals).mean(axis=1) > 0.5, " Less sure: under half the miRNAs were measured.", "")
+        return calls.assign(n_detected=detected, note=np.char.strip(warning + note + partial))
 
     def read(self, cohort: Cohort, mirbase: MirBase | None = None) -> np.ndarray:
         """The cohort's reads in each of the model's families, NaN where not measured."""
@@ -135,7 +138,7 @@ class TissueModel:
                 "third_probability": chances[:, 2],
                 "familiarity": familiarity(scores).round(4),
                 "evidence": evidence,
-                "spread": self.encoding.spread(reads, measured),
+                **self.encoding.resemblance(reads, measured),
             }
         )
 

@@ -13,7 +13,7 @@ from mirlib.datasets.simulate import simulate_cohort
 from mirlib.errors import InputError
 from mirlib.evaluate.search import permutation
 from mirlib.evaluate.search.candidates import SELECTORS, TrainingSet, plan_search
-from mirlib.evaluate.search.confounding import added_value
+from mirlib.evaluate.search.confounding import added_value, covariate_matrix
 from mirlib.evaluate.search.nested import held_out, nested_cv
 from mirlib.evaluate.search.performance import Performance, candidate_table, nested_performance, ridge_baseline
 from mirlib.evaluate.search.permutation import permutation_test
@@ -193,3 +193,20 @@ def test_calibration_weighs_the_classes_equally():
     codes = (np.arange(40) < 4).astype(int)
     guessing = Performance("ab", codes, np.arange(40), np.full((1, 40, 2), 0.5))
     assert guessing.calibration()["observed"].tolist() == pytest.approx([0.5])
+
+
+def test_gaps_in_a_covariate_do_not_flatter_the_panel():
+    cohort = simulate_cohort({"case": 30, "control": 30}, 60, effect=1.5)
+    age = pd.Series(np.arange(60.0), cohort.values.index)
+    cohort = replace(cohort, samples=cohort.samples.assign(age=age.mask(age % 3 == 0), stage=age.mask(age > 32)))
+    result = searched(cohort, **QUICK)
+    assert added_value(result, covariate_matrix(result.study, "age")).loc["covariates alone", "AUC"] > 0.99
+    with pytest.raises(InputError, match="'stage' is missing for most samples of control"):
+        covariate_matrix(result.study, "stage")
+
+
+def test_a_sample_without_its_reference_is_left_out_by_name():
+    cohort = simulate_cohort({"abnormal": 10, "normal": 10}, 12, "ct")
+    study = design_study(cohort.with_values(cohort.values.assign(U6=[np.nan] + [20.0] * 19)))
+    assert study.classes == ("normal", "abnormal") and len(study.codes) == 19 and "sim0-0001" in study.notes[0]
+    assert "not normalised" in design_study(cohort).notes[0]
