@@ -79,6 +79,8 @@ def execute(
                 language="python",
                 progress_bar=False,
                 start_timeout=300,
+                # A polite shutdown starts with an interrupt, of which the kernel sometimes complains.
+                shutdown_kernel="immediate",
                 log_output=True,
                 stderr_file=SimpleNamespace(write=on_progress, flush=lambda: None),
                 on_notebook_start=lambda notebook: versions.append(notebook),

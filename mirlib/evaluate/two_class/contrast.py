@@ -11,7 +11,7 @@ import pandas as pd
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.evaluate.classes import patients_by_class
-from mirlib.evaluate.splits import patient_codes
+from mirlib.evaluate.splits import patient_codes, shuffled_labels
 
 FEWEST_PER_CLASS = 5
 # Leave-one-out refits once a sample, so the lasso's time grows with the cube of this.
@@ -55,8 +55,9 @@ class Contrast:
             yield cls(X[rows], labels[rows] == case, cohort.values.columns, patient_codes(patients[rows], len(rows)))
 
     def shuffled(self, seed: int) -> Contrast:
-        """The same samples with their labels dealt out at random."""
-        return replace(self, is_case=np.random.default_rng(seed).permutation(self.is_case))
+        """The same samples with their labels dealt out at random, a patient's samples moving together."""
+        one_block, rng = np.zeros_like(self.patients), np.random.default_rng(seed)
+        return replace(self, is_case=shuffled_labels(self.is_case, self.patients, one_block, rng))
 
     def keeping(self, mask: np.ndarray) -> Contrast:
         """The same samples with some of the features."""
