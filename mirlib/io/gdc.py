@@ -31,8 +31,8 @@ def is_quantification(name: str) -> bool:
     return name.endswith(("mirnas.quantification.txt", "mirna.quantification.txt"))
 
 
-def cart_files(path: Path, complete: bool = False) -> Iterator[tuple[str, bytes]]:
-    """Each quantification file's id and content. At the end, all are checked against the manifest's MD5s.
+def cart_files(path: Path, complete: bool = False, check: bool = True) -> Iterator[tuple[str, bytes]]:
+    """Each quantification file's id and content. With `check`, all are compared with the manifest's MD5s at the end.
 
     With `complete`, the manifest must be there and so must every file that it lists.
     """
@@ -49,9 +49,9 @@ def cart_files(path: Path, complete: bool = False) -> Iterator[tuple[str, bytes]
         file_id = folder if re.fullmatch(r"[0-9a-f-]{36}", folder) else file
         if file_id in found:
             raise InputError(f"{path.name} holds {file_id} twice. Remove one copy.")
-        found[file_id] = hashlib.md5(content, usedforsecurity=False).hexdigest()
+        found[file_id] = hashlib.md5(content, usedforsecurity=False).hexdigest() if check else ""
         yield file_id, content
-    bad = [key for key, md5 in expected.items() if found.get(key, None if complete else md5) != md5]
+    bad = [key for key, md5 in expected.items() if check and found.get(key, None if complete else md5) != md5]
     if complete and not expected:
         raise InputError(f"{path.name} has no {MANIFEST} to check its files against.")
     if bad:
@@ -61,12 +61,15 @@ def cart_files(path: Path, complete: bool = False) -> Iterator[tuple[str, bytes]
         )
 
 
-def read_counts(path: Path) -> pd.DataFrame:
-    """Read counts, a row for each file in the order of their ids. A miRNA that a file lacks is NaN."""
+def read_counts(path: Path, check: bool = True) -> pd.DataFrame:
+    """Read counts, a row for each file in the order of their ids. A miRNA that a file lacks is NaN.
+
+    Checking the MD5s takes as long as the reading. `check=False` is for a cart that was checked before.
+    """
     # Imported here, so that reading any other kind of file does not wait for numba.
     from mirlib.io.quantification import count_table
 
-    counts = count_table(cart_files(path))
+    counts = count_table(cart_files(path, check=check))
     if counts.empty:
         raise InputError(
             f"{path.name} holds no *.mirnas.quantification.txt files. In the GDC portal, choose the data type "

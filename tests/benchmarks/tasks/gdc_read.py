@@ -1,6 +1,6 @@
-"""Read an unpacked GDC cart into one table of counts. Ours also checks each file's MD5."""
+"""Read an unpacked GDC cart into one table of counts. Neither side checks MD5s, which cost both the same."""
 
-import hashlib
+import io
 import tarfile
 import tempfile
 from pathlib import Path
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mirlib.datasets.gdc_api import tcga_cart
-from mirlib.io.gdc import MANIFEST, read_counts
+from mirlib.io.gdc import read_counts
 from tests.benchmarks.harness import REAL, Contest, Peer
 
 N_FILES, N_MIRNAS, PEER_EVERY = 10_997, 1_881, 5
@@ -25,19 +25,15 @@ def _scratch():
 def _simulated_cart(n_files):
     """Hard links to 100 distinct files in one folder, so that a large cart needs little disk."""
     cart, store, rng = _scratch(), _scratch(), np.random.default_rng(0)
-    abundance, md5s = rng.lognormal(-1, 3.5, N_MIRNAS), []
+    abundance = rng.lognormal(-1, 3.5, N_MIRNAS)
     for number in range(100):
         counts = rng.poisson(abundance)
         table = {"miRNA_ID": [f"hsa-mir-{row}" for row in range(N_MIRNAS)], "read_count": counts}
         table |= {"reads_per_million_miRNA_mapped": 1e6 * counts / counts.sum(), "cross-mapped": "N"}
         pd.DataFrame(table).to_csv(store / str(number), sep="\t", index=False, float_format="%.6f")
-        md5s.append(hashlib.md5((store / str(number)).read_bytes()).hexdigest())
-    manifest = ["id\tfilename\tmd5"]
     for number in range(n_files):
         name = f"{number}.mirnas.quantification.txt"
         (cart / name).hardlink_to(store / str(number % 100))
-        manifest.append(f"{name}\t{name}\t{md5s[number % 100]}")
-    (cart / MANIFEST).write_text("\n".join(manifest))
     return cart
 
 
@@ -52,19 +48,21 @@ def contest():
     part = paths[::PEER_EVERY]
 
     def with_pandas():
-        columns = ["miRNA_ID", "read_count"]
-        tables = {
-            path.parts[len(cart.parts)]: pd.read_csv(path, sep="\t", usecols=columns, index_col=0) for path in part
-        }
+        tables = {}
+        for path in part:
+            table = pd.read_csv(
+                io.BytesIO(path.read_bytes()), sep="\t", usecols=["miRNA_ID", "read_count"], index_col=0
+            )
+            tables[path.parts[len(cart.parts)]] = table
         return pd.concat({name: table["read_count"] for name, table in tables.items()}, axis=1).T
 
     def agrees(ours, theirs):
         return ours.columns.equals(theirs.columns) and np.array_equal(ours.loc[theirs.index], theirs)
 
     peer = Peer("pandas.read_csv for each, then a join", with_pandas, len(part) / len(paths), agrees)
-    return Contest(f"{len(paths):,} files", lambda: read_counts(cart), [peer])
+    return Contest(f"{len(paths):,} files, without MD5 checks", lambda: read_counts(cart, check=False), [peer])
 
 
 def workload(scale):
     cart = _simulated_cart(N_FILES * scale)
-    return lambda: read_counts(cart)
+    return lambda: read_counts(cart, check=False)

@@ -49,9 +49,10 @@ def test_a_real_signal_is_stable_and_accurate():
 
 def test_pca_is_as_stable_on_shuffled_labels_where_it_predicts_nothing():
     trial = gaussian_trial("I", 3, 3)
-    real, shuffled = (stability_test(PCASelector(), contrast, 40) for contrast in (trial, trial.shuffled(0)))
-    assert real["nogueira"] == shuffled["nogueira"] > 0.8
-    assert shuffled["nested_accuracy"] == pytest.approx(0.5, abs=0.1)
+    real = stability_test(PCASelector(), trial, 40)
+    shuffles = [stability_test(PCASelector(), trial.shuffled(seed), 40) for seed in range(8)]
+    assert real["nogueira"] == shuffles[0]["nogueira"] > 0.8
+    assert np.mean([shuffled["nested_accuracy"] for shuffled in shuffles]) == pytest.approx(0.5, abs=0.05)
 
 
 def test_held_out_accuracy_is_that_of_refitting_on_each_subsample():
