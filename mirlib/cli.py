@@ -1,6 +1,7 @@
 """The `mirlib` command. Each subcommand imports what it needs, so that `--help` answers at once."""
 
 import argparse
+import signal
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -128,12 +129,12 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit with 0 on success, 1 when a notebook failed, and 2 for input that cannot be used."""
+    if argv is None:
+        # Ctrl-C must not wait for running notebooks. Their kernels end when this process does.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     args = _parser().parse_args(argv)
     try:
         return 0 if args.action(args) else 1
     except (MirlibError, OSError) as error:
         print(f"mirlib: {error}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        print("mirlib: interrupted.", file=sys.stderr)
-        return 130

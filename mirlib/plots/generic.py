@@ -94,7 +94,10 @@ def scatter(
 ) -> Axes:
     """Points, named by the column `text` where that is not missing."""
     ax = axes(ax, 8, 5)
-    sns.scatterplot(table, x=x, y=y, hue=hue, style=hue, s=55 if len(table) < 150 else 16, linewidth=0, ax=ax)
+    # Past eight classes the safe colours repeat, and the markers tell them apart.
+    palette = sns.color_palette(n_colors=table[hue].nunique()) if hue else None
+    size = 55 if len(table) < 150 else 16
+    sns.scatterplot(table, x=x, y=y, hue=hue, style=hue, palette=palette, s=size, linewidth=0, ax=ax)
     if text:
         for name, *point in table[[text, x, y]].dropna().itertuples(index=False):
             ax.annotate(name, tuple(point), xytext=(4, 4), textcoords="offset points", size=9)

@@ -62,6 +62,18 @@ def opening_boxes(results: Mapping[str, Any], error: str, simulated: bool = Fals
     return "\n".join(f'<div class="{kind}">{html}</div>'.replace("\n", "&#10;") for kind, html in boxes)
 
 
+def _folded(cells: list[Any]) -> list[Any]:
+    """Code without output joins the code that follows, so that one fold hides both."""
+    folded: list[Any] = []
+    for cell in cells:
+        pair = [*folded[-1:], cell]
+        if all(each.cell_type == "code" and not each.metadata.get("tags") for each in pair) and not pair[0].outputs:
+            folded[-1:] = [nbformat.from_dict(cell | {"source": "\n\n".join(each.source for each in pair)})]
+        else:
+            folded.append(cell)
+    return folded
+
+
 def write_report(notebook: Any, folder: Path, name: str, error: str, simulated: bool) -> None:
     """Write the executed notebook and `report.html`, both with this run's findings right under the title."""
     results = results_in(folder)
@@ -74,5 +86,7 @@ def write_report(notebook: Any, folder: Path, name: str, error: str, simulated: 
     notebook.cells, notebook.nbformat_minor = heading + cells, max(notebook.nbformat_minor, 5)
     nbformat.write(notebook, folder / f"{name}.ipynb")
     style = HtmlFormatter().get_style_defs(".highlight")
-    page = templates.get_template("report.html").render(title=title, cells=cells, results=results, code_style=style)
+    page = templates.get_template("report.html").render(
+        title=title, cells=_folded(cells), results=results, code_style=style
+    )
     (folder / "report.html").write_text(page, encoding="utf-8")

@@ -49,10 +49,7 @@ def run_notebooks(wanted: Sequence[str], given: Mapping[str, Any], out: Path | N
     jobs, threads = share_cores(len(paths), jobs)
     stop = threading.Event()
     with ThreadPoolExecutor(jobs) as pool:
-        try:
-            finished = list(pool.map(lambda path: _run(Job(path, values[path], out / path.stem, threads), stop), paths))
-        finally:
-            stop.set()
+        finished = list(pool.map(lambda path: _run(Job(path, values[path], out / path.stem, threads), stop), paths))
     write_index(out)
     print(out / "index.html")
     return all(finished)

@@ -64,13 +64,14 @@ def test_only_failed_and_changed_runs_are_repeated(sweep):
     assert pd.read_csv("out/sweep.csv")["score"].iloc[:2].astype(int).tolist() == [20, 30]
 
 
-def test_a_killed_sweep_resumes(sweep):
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_a_killed_sweep_resumes(sweep, how):
     arguments = [*sweep("seed: [0, 1]"), "--jobs", "1"]
     Path("hang").touch()
     with subprocess.Popen([sys.executable, "-m", "mirlib", *arguments], stderr=subprocess.DEVNULL) as process:
         while len(started()) < 2 and process.poll() is None:
             time.sleep(0.1)
-        os.kill(process.pid, signal.SIGKILL)
+        os.kill(process.pid, how)
     Path("hang").unlink()
 
     assert main(arguments) == 0
