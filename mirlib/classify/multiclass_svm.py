@@ -78,7 +78,9 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         values, labels = validate_data(self, X, y)
         self.classes_, codes = class_codes(labels)
         order = np.argsort(codes, kind="stable")
-        values = values[order].astype(np.result_type(values.dtype, np.float32), copy=False)
+        # Small integers multiply exactly in float32. Rounding in other values' products would stall the solver.
+        exact = np.float64 if values.dtype.kind == "f" else np.result_type(values.dtype, np.float32)
+        values = values[order].astype(exact, copy=False)
         edges = _class_edges(codes[order])[1]
         solve = _by_gram if len(values) <= _GRAM_SAMPLES else _by_working_sets
         self.coef_, self.intercept_, converged = solve(values, edges, float(self.cost))

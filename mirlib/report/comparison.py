@@ -51,7 +51,8 @@ def write_comparison(out: Path, notebook: str, runs: Sequence[tuple[dict[str, An
         opening=opening_boxes({}, "", simulated),
         means=markup.table(by_setting.mean()) if len(numbers.columns) else "",
         figures=figures,
-        columns=[*axes, *measures],
+        axes=axes,
+        measures=measures,
         rows=table.to_dict("records"),
     )
     (out / "index.html").write_text(page, encoding="utf-8")
