@@ -78,7 +78,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         values, labels = validate_data(self, X, y)
         self.classes_, codes = class_codes(labels)
         order = np.argsort(codes, kind="stable")
-        # Small integers multiply exactly in float32. Rounding in other values' products would stall the solver.
+        # Small integers multiply exactly in float32. Rounding in other values' products could stall the solver.
         exact = np.float64 if values.dtype.kind == "f" else np.result_type(values.dtype, np.float32)
         values = values[order].astype(exact, copy=False)
         edges = _class_edges(codes[order])[1]

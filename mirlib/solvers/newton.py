@@ -8,6 +8,7 @@ from numba import njit
 from mirlib.solvers.smo import solve_dual
 
 _RIDGE = 1e-13  # relative to the diagonal: makes a singular block invertible
+_LOOSEST = 0.02  # of the margin
 
 
 @njit(cache=True, nogil=True)
@@ -26,7 +27,11 @@ def solve_stiff_dual(
             return intercept, True
         n_free = _settle_margin(gram, rows, signs, upper, alpha)
         budget = 100 + n_free**3 // (8 * len(rows))  # about as much work in SMO as in the solve
-    intercept, steps = solve_dual(gram, rows, signs, upper, alpha, tol, budget)
+    # Sums of kernel values near 1e11 carry rounding errors above `tol`, and no step can get below those.
+    rounding = 0.0
+    for row in rows:
+        rounding = max(rounding, _RIDGE * gram[row, row])
+    intercept, steps = solve_dual(gram, rows, signs, upper, alpha, max(tol, min(rounding, _LOOSEST)), budget)
     return intercept, steps < budget
 
 
