@@ -8,6 +8,7 @@ import pytest
 
 from mirlib.bundled import NOTEBOOKS
 from mirlib.report import notebooks, parameters
+from mirlib.store import read_document
 
 SHIPPED = notebooks.shipped()
 
@@ -51,3 +52,12 @@ def test_the_report_is_clean(name, demo_run):
 def test_parameter_files_name_real_parameters(path):
     given, defaults = parameters.read_yaml(path), notebooks.defaults(notebooks.find(path.name[:2]))
     assert given and set(parameters.typed(given, defaults)) == set(given)
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_the_committed_report_is_a_clean_full_run(name):
+    folder = NOTEBOOKS.parent / "reports" / name
+    results = read_document(folder / "results.json", "results")
+    assert results["parameters"]["full"] and not results["parameters"]["demo"] and not results["changed_parameters"]
+    outputs = [output for cell in cells(folder / f"{name}.ipynb", "code") for output in cell["outputs"]]
+    assert outputs and [output for output in outputs if output["output_type"] in ("stream", "error")] == []
