@@ -25,6 +25,8 @@ from mirlib.report import notebooks
 from mirlib.report.pages import write_report
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
+# Left to adapt, glibc can return a tight loop's temporary arrays to the system at every step, which doubles its time.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
 _PLAIN_ERRORS = ("InputError", "DownloadError", "MirlibError")
 
 # Failures are reported once, by the caller.
@@ -115,7 +117,7 @@ def _own_kernel(job: Job) -> type[AsyncKernelManager]:
     """A manager that ignores registered kernels, which may belong to another environment."""
     spec = KernelSpec(
         argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
-        env=job.settings | dict.fromkeys(_THREAD_VARIABLES, str(job.threads)),
+        env=job.settings | _KEEP_MEMORY | dict.fromkeys(_THREAD_VARIABLES, str(job.threads)),
         language="python",
     )
     return type("OwnKernelManager", (AsyncKernelManager,), {"kernel_spec": spec})
