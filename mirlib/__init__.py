@@ -1,3 +1,6 @@
-"""The arithmetic behind the mirlib notebooks."""
+"""miRNA biomarker methods. `import mirlib as ml` offers every public name, and loads each on first use."""
 
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 __version__ = "0.1.0"

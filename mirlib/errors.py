@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+__all__ = ["InputError", "MirlibError"]
+
 
 class MirlibError(Exception):
     """A problem whose message says what to do."""

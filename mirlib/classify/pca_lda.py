@@ -16,6 +16,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mirlib.classify.base import class_codes
 from mirlib.errors import InputError
 
+__all__ = ["PCALDA"]
+
 
 @dataclass(frozen=True)
 class Discriminant:

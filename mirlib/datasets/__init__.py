@@ -1,1 +1,5 @@
 """The catalog, downloads, one recipe a cohort, and simulated cohorts."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,6 +9,8 @@ from mirlib.datasets.download import fetch, parsed, read_r
 from mirlib.errors import DownloadError
 from mirlib.names import COORDINATE_COLUMNS, HISTORY_COLUMNS, MirBase
 
+__all__ = ["load_mirbase"]
+
 
 def load_mirbase(demo: bool = False, required: bool = True) -> MirBase:
     """miRBase releases 6 to 22.

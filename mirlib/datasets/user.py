@@ -21,6 +21,8 @@ from mirlib.io.source import Source
 from mirlib.io.wide import Matrix
 from mirlib.names import is_control
 
+__all__ = ["load_cohort"]
+
 Table: TypeAlias = str | Path | pd.DataFrame
 
 

@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike
 from scipy import stats
 from scipy.special import expit, logit
 
+__all__ = ["auc"]
+
 Z_95 = float(stats.norm.ppf(0.975))
 
 

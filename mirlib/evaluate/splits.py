@@ -14,6 +14,8 @@ from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.parallel import parallel_map
 
+__all__ = ["share_splits", "stratified_folds"]
+
 Split = tuple[np.ndarray, np.ndarray]
 Seed = int | np.random.Generator
 

@@ -1,1 +1,5 @@
 """miRNAs with genes: targets, the marker funnel, enrichment, and subtyping on joined assays."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,1 +1,5 @@
 """Locked models: what model.json holds, and how it is applied."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -20,6 +20,8 @@ from mirlib.report import claims, markup, notebooks
 from mirlib.report.parameters import refuse_unknown
 from mirlib.store import write_csv, write_document
 
+__all__ = ["Run"]
+
 Count = TypeVar("Count")
 
 # These change how a run is done, but not what is being estimated.

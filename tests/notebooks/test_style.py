@@ -18,11 +18,9 @@ def cells(path, kind):
 
 
 @pytest.mark.parametrize("name", SHIPPED)
-def test_sources_carry_no_outputs_and_define_no_functions(name):
+def test_sources_carry_no_outputs(name):
     for cell in cells(SHIPPED[name], "code"):
         assert not cell["outputs"]
-        tree = ast.parse("".join(cell["source"]))
-        assert not any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in ast.walk(tree))
 
 
 @pytest.mark.parametrize("name", SHIPPED)

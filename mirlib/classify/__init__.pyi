@@ -1,0 +1,1 @@
+from .pca_lda import PCALDA as PCALDA

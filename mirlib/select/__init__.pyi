@@ -1,0 +1,1 @@
+from .ttest import TTestSelector as TTestSelector
