@@ -12,6 +12,8 @@ from mirlib.errors import InputError
 from mirlib.parallel import parallel_map
 from mirlib.solvers.lars import lasso_path
 
+__all__ = ["LassoClassifier"]
+
 FRACTIONS = np.arange(101) / 100
 
 

@@ -11,6 +11,8 @@ from mirlib.classify.base import TwoClassClassifier, balanced_weights
 from mirlib.errors import InputError
 from mirlib.solvers.smo import solve_dual
 
+__all__ = ["RadialSVM"]
+
 
 def _kernel(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     return np.exp(-cdist(A, B, "sqeuclidean") / A.shape[1])

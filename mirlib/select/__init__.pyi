@@ -1,1 +1,9 @@
+from .gsmmd import GsMMDSelector as GsMMDSelector
+from .lasso import LassoSelector as LassoSelector
+from .panel import AbundanceSelector as AbundanceSelector
+from .panel import FixedSelector as FixedSelector
+from .pca import PCASelector as PCASelector
+from .rfe import RFESelector as RFESelector
+from .sam import SAMSelector as SAMSelector
 from .ttest import TTestSelector as TTestSelector
+from .uff import UFFSelector as UFFSelector

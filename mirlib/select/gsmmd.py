@@ -18,6 +18,8 @@ from mirlib.preprocess.scales import standardized, varies
 from mirlib.select.base import RankingSelector, one_against_rest
 from mirlib.select.ttest import group_moments, welch_test
 
+__all__ = ["GsMMDSelector"]
+
 UP, UNCHANGED, DOWN = range(3)
 # Each block's component, and its samples: cases (0), controls (1) or all (2).
 _BLOCKS = np.array([(UP, 0), (UP, 1), (UNCHANGED, 2), (DOWN, 0), (DOWN, 1)])

@@ -5,6 +5,8 @@ import numpy as np
 from mirlib.select.base import RankingSelector, one_against_rest
 from mirlib.solvers.lars import lasso_path
 
+__all__ = ["LassoSelector"]
+
 
 def lasso_scores(X: np.ndarray, y: np.ndarray, n_features: int) -> np.ndarray:
     """The penalty at which each feature enters the regression of the standardised class indicator.

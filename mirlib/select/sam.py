@@ -6,6 +6,8 @@ from mirlib.preprocess.scales import varies
 from mirlib.select.base import RankingSelector, one_against_rest
 from mirlib.select.ttest import group_moments
 
+__all__ = ["SAMSelector"]
+
 # Fewer features leave under five in each of the 100 bins, too few for a MAD.
 FEWEST_FOR_SEARCH = 500
 
