@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 from scipy.special import expit, logit
+from statsmodels.stats.proportion import proportion_confint
 
 __all__ = ["auc"]
 
@@ -20,7 +21,12 @@ Z_95 = float(stats.norm.ppf(0.975))
 def auc(is_case: ArrayLike, scores: ArrayLike) -> Any:
     """The chance that a case scores above a control, ties counting half (Mann-Whitney U / n1 n0).
 
-    One number for a vector of scores, one a column for a matrix. NaN scores are left out.
+    Parameters
+    ----------
+    is_case
+        True for each case, and False for each control.
+    scores
+        A vector gives one number, and a matrix gives one for each column. NaN scores are left out.
     """
     case = np.asarray(is_case, dtype=bool)
     scores = np.asarray(scores, dtype=float)
@@ -56,9 +62,7 @@ def auc_interval(is_case: ArrayLike, scores: ArrayLike, groups: ArrayLike | None
 
 def proportion_interval(successes: float, trials: float) -> tuple[float, float]:
     """Wilson's 95% score interval for a proportion."""
-    centre = successes + Z_95**2 / 2
-    reach = Z_95 * np.sqrt(successes * (trials - successes) / trials + Z_95**2 / 4)
-    low, high = np.clip(np.array([centre - reach, centre + reach]) / (trials + Z_95**2), 0, 1)
+    low, high = proportion_confint(successes, trials, method="wilson")
     return float(low), float(high)
 
 

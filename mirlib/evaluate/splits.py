@@ -14,7 +14,7 @@ from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.parallel import parallel_map
 
-__all__ = ["share_splits", "stratified_folds"]
+__all__ = ["share_splits", "site_folds", "stratified_folds"]
 
 Split = tuple[np.ndarray, np.ndarray]
 Seed = int | np.random.Generator
@@ -51,6 +51,17 @@ def stratified_folds(
 
     Patients are shuffled within their class and dealt to the folds in turn. The list serves as `cv` in
     scikit-learn.
+
+    Parameters
+    ----------
+    labels
+        Each sample's class.
+    n_folds, n_repeats
+        The folds of one repeat, and the number of repeats.
+    groups
+        Each sample's patient. A patient's samples stay on one side of every split.
+    seed
+        Decides the splits.
     """
     patients, strata = _patient_strata(labels, groups)
     if not 2 <= n_folds <= len(strata):
@@ -68,6 +79,19 @@ def share_splits(
     """Random (train, test) positions with `train_share` of each class's patients in training.
 
     Each class keeps a patient in training, and one for testing if it has two.
+
+    Parameters
+    ----------
+    labels
+        Each sample's class.
+    train_share
+        A number between 0 and 1.
+    n_splits
+        How many splits to draw.
+    groups
+        Each sample's patient. A patient's samples stay on one side of every split.
+    seed
+        Decides the splits.
     """
     if not 0 < train_share < 1:
         raise InputError(f"The training share must lie between 0 and 1, not {train_share}.")
@@ -140,6 +164,17 @@ def site_folds(cohort: Cohort, site: str = "site", n_folds: int = 3, seed: int =
     """Folds that each hold out whole sites, named in the column `site`.
 
     A fold does not test a class of which it leaves under a fifth for training, nor a patient whom it trains on.
+
+    Parameters
+    ----------
+    cohort
+        A labelled cohort.
+    site
+        The column of the sample table that names the hospital, laboratory or batch.
+    n_folds
+        The most folds to make. With as many as there are sites, each holds out one site.
+    seed
+        Decides which sites share a fold.
     """
     sites = cohort.samples[site]
     if sites.isna().any() or sites.nunique() < 2:
