@@ -49,12 +49,17 @@ class Cohort:
         The same rows. The class is in `label`, and the person in `patient` where people repeat.
     scale
         `counts`, `rpm`, `log_rpm` (log2(RPM + 1)), `intensity` (linear), `ct` (lower means more) or `log`.
+    provenance
+        Where the cohort came from, and notes on how it was read.
+    skipped
+        Marks the wells that were never run or were omitted, where the file shows it. Read it through `not_run`.
     """
 
     values: pd.DataFrame
     samples: pd.DataFrame
     scale: Scale
     provenance: Provenance = field(default_factory=lambda: Provenance("cohort"))
+    skipped: pd.DataFrame | None = None
 
     def __post_init__(self) -> None:
         if self.scale not in SCALES:
@@ -82,6 +87,12 @@ class Cohort:
     @property
     def patients(self) -> pd.Series | None:
         return self.samples.get("patient")
+
+    @property
+    def not_run(self) -> pd.DataFrame:
+        """True, in the shape of `values`, where a NaN is an assay that was never run and not an undetected one."""
+        skipped = pd.DataFrame() if self.skipped is None else self.skipped
+        return skipped.reindex(index=self.values.index, columns=self.values.columns, fill_value=False).astype(bool)
 
     def take(self, rows: Any) -> Cohort:
         """The samples picked by a boolean mask or by their ids."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import Literal
 
 import pandas as pd
 
@@ -13,30 +14,53 @@ from mirlib.errors import unknown_name
 HISTORY_COLUMNS = ["release", "precursor_accession", "precursor", "accession", "name"]
 COORDINATE_COLUMNS = ["accession", "name", "kind", "chromosome", "start", "end", "strand"]
 
-_CONTROL = re.compile(
-    r"^(hsa[-_.]|c[tq][-_. ])?(mamm)?(u6|rnu\d|u4[3-9]|u87|snor?[ad]?-?\d|y1$|(5|5\.8|18)s\b|gapdh$|actb$|uni\s?sp"
-    r"|(ipc|ppc|mirtc|ntc)\b|blank|(pos|neg)[-_ ]?([a-h]\b|ctrl|control)|(cel|ath|osa)[-_.]?(mir|lin|lsy))|spike",
+ControlKind = Literal["technical", "spike-in", "endogenous"]
+# Each pattern is tried on the start of a name in lower case, with its punctuation as dashes.
+_CONTROLS: dict[ControlKind, str] = {
+    "technical": r"(uni-?sp3|ipc|ppc|ntc|h2o|water|empty|dna-?ctrl|affx|ctrl|(nc[12]|er)-\d{5,})\b|blank|.*corner\d*$"
+    r"|(lig-)?(pos|neg)(itive|ative)?-?([a-h]\b|ctrl|control|\d*$)|(hur|mr)-\d$",
+    "spike-in": r".*spike|uni-?sp|mirtc\b|ercc-\d{5}|dmr-\d|(syn-)?(cel|ath|osa)-?(mir|lin|lsy|let)",
+    "endogenous": r"(mamm)?(u6(?!\d)|rnu-?\d|u(4[3-9]|75|87)\b|snor?(rna|[ad])?-?\d|y1$|z30$|(5|5-8|18)s\b)|hk-"
+    r"|(gapdh|actb|b2m|rpl19|rplp0)$",
+}
+_MIRNA = re.compile(r"^(?:(?:hsa|has)-?)?(mir(?:na)?|micro-?rna|let)-?(\d.*)$", re.IGNORECASE)
+_ACCESSION = re.compile(r"(?<![a-z])MI(?:MAT)?\d{7}(?!\d)", re.IGNORECASE)
+# What tools add to a name: NanoString's correction factor or concentration, a TaqMan assay number and card,
+# an Affymetrix probe set, a heading's `Ct`. Real names end in at most two digits after their last dash.
+_ADDED = re.compile(
+    r"^x?\d{6,7}-(mir-)?(?=[a-z])|^(d?c[tq]|hp|v11)-|\|-?[\d-]*$|\(\+*[\d-]*\)$|-\(?d?c[tq]\)?$"
+    r"|(?<=.\w|.\*)(-\d{6,7}(-mir)?(-[ab])?|(-[sx])?-st)$",
     re.IGNORECASE,
 )
-_MIRNA = re.compile(r"^(?:(?:hsa|has)-?)?(mir|let)-?(\d.*)$", re.IGNORECASE)
-_ACCESSION = re.compile(r"\bMI(?:MAT)?\d{7}\b", re.IGNORECASE)
-# TaqMan assay numbers, Affymetrix probe sets and Advanced assays. Real names end in at most two digits.
-_ASSAY_SUFFIX = re.compile(r"(?<=.\w|.\*)(-\d{6,7}(-mir)?|(-[sx])?-st)$", re.IGNORECASE)
+
+
+def _bare(name: object) -> str:
+    """A name with dashes for its punctuation, and without what tools add to it."""
+    dashed = re.sub(r"[\s_.\u2010-\u2015\u2212]+", "-", str(name).strip()).replace("#", "*")
+    return re.sub("-star", "*", _ADDED.sub("", dashed), flags=re.IGNORECASE)
+
+
+def control_kind(name: object) -> ControlKind | None:
+    """What kind of control a feature is, or None for a feature that may be a marker.
+
+    `endogenous` RNAs such as U6 follow the amount of RNA in a sample. A `spike-in` is added in a fixed amount, and
+    does not. A `technical` control, such as a blank or a plate calibrator, says nothing about the sample.
+    """
+    bare = _bare(name).lower().removeprefix("hsa-")
+    return next((kind for kind, pattern in _CONTROLS.items() if re.match(pattern, bare)), None)
 
 
 def is_control(name: object) -> bool:
-    """Whether a feature is a spike-in, a reference RNA such as U6, or a blank."""
-    return _CONTROL.search(str(name).strip()) is not None
+    """Whether a feature is a spike-in, a reference RNA such as U6, or a technical control."""
+    return control_kind(name) is not None
 
 
 def clean_name(name: object) -> str:
     """Undo typing and export habits: `has-miR-155-4395459`, `miR_21`, `hsa.let.7a#`. Other text is kept."""
-    text = str(name).strip()
-    dashed = re.sub(r"[\s_.\u2010-\u2015\u2212]+", "-", text).replace("#", "*")
-    found = _MIRNA.match(re.sub("-star", "*", _ASSAY_SUFFIX.sub("", dashed), flags=re.IGNORECASE))
+    found = _MIRNA.match(_bare(name))
     if found is None:
-        return text
-    stem = found[1] if found[1] == "miR" else found[1].lower()
+        return str(name).strip()
+    stem = found[1].lower() if found[1].lower() in ("let", "mir") and found[1] != "miR" else "miR"
     return f"hsa-{stem}-{found[2].lower()}"
 
 
@@ -45,7 +69,7 @@ def _members(name: str) -> list[str]:
     if accessions := [found.upper() for found in _ACCESSION.findall(name)]:
         return [found for found in accessions if found.startswith("MIMAT")] or accessions
     # In `precursor:mature` the mature name is what was measured.
-    first, *others = (clean_name(part) for part in re.split(r"[/+|]", name.rpartition(":")[2]))
+    first, *others = (clean_name(part) for part in re.split(r"-?[/+|]-?", _bare(name.rpartition(":")[2])))
     stem = "-".join(first.split("-")[:2])
     return [first, *(f"{stem}-{part}" if part[:1].isdigit() else part for part in others if part)]
 
@@ -156,6 +180,13 @@ class MirBase:
             matches[name] = list(dict.fromkeys(found))
         return matches
 
+    def find(self, wanted: object, available: Iterable[object]) -> list[str]:
+        """The available features that measure one assay, however either is spelt. It is an error if there is none."""
+        names = [str(name) for name in available]
+        if found := self.match([wanted], names)[str(wanted)]:
+            return found
+        raise unknown_name("feature", wanted, names)
+
     def _release(self, release: str | int) -> str:
         name = f"v{str(release).removeprefix('v')}"
         if self.has_history and name not in self.releases:
@@ -198,4 +229,9 @@ class MirBase:
 
 
 def _spelling(name: str) -> str:
-    return clean_name(name.rpartition(":")[2]).casefold()
+    """What is left of a name when no tool's habits count. U6 is sold as `MammU6`, `U6 snRNA` and `RNU6-1` too."""
+    bare = _bare(clean_name(name.rpartition(":")[2])).casefold()
+    if not is_control(name):
+        return bare
+    bare = re.sub(r"^(hsa|hk|syn)-|^mamm|^rn(?=u)|-(sn|sno|r)rna$|(?<=cel-mir-39)-3p$|(?<=u6)-1$", "", bare)
+    return re.sub(r"^snord(?=4[3-9])", "u", bare.replace("-", ""))

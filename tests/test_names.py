@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mirlib.datasets.mirbase import load_mirbase
-from mirlib.names import HISTORY_COLUMNS, MirBase, clean_name, is_control
+from mirlib.names import HISTORY_COLUMNS, MirBase, clean_name, control_kind, is_control
 
 # A made-up history in which miR-1 names one arm in v1 and the other in v2.
 TOY = MirBase(
@@ -14,7 +14,7 @@ TOY = MirBase(
             ("v1", "MI0000002", "hsa-mir-2-1", "MIMAT0000025", "hsa-miR-2"),
             ("v2", "MI0000001", "hsa-mir-1", "MIMAT0000015", "hsa-miR-1"),
             ("v2", "MI0000001", "hsa-mir-1", "MIMAT0000013", "hsa-miR-1*"),
-            ("v3", "MI0000001", "hsa-mir-1", "MIMAT0000015", "hsa-miR-1-5p"),
+            ("v3", "MI0000001", "hsa-mir-1", "MIMAT0000015", "hsa.miR.1.3p"),
             ("v3", "MI0000001", "hsa-mir-1", "MIMAT0000013", "hsa-miR-1-3p"),
             ("v3", "MI0000002", "hsa-mir-2-1", "MIMAT0000023", "hsa-miR-2-5p"),
             ("v3", "MI0000002", "hsa-mir-2-1", "MIMAT0000025", "hsa-miR-2-3p"),
@@ -34,6 +34,11 @@ TOY = MirBase(
         ("hsa-miR-21-star_st", "hsa-miR-21*"),
         ("hsa-miR-16-5p-477860_mir", "hsa-miR-16-5p"),
         ("hsa-miR-6859", "hsa-miR-6859"),
+        ("hsa-let-7a-000377_A", "hsa-let-7a"),
+        ("002228_hsa-miR-126", "hsa-miR-126"),
+        ("hsa.miR.21.5p", "hsa-miR-21-5p"),
+        ("hsa-miR-21-5p|0.014", "hsa-miR-21-5p"),
+        ("miRNA-21 Ct", "hsa-miR-21"),
         ("TP53", "TP53"),
     ],
 )
@@ -51,10 +56,32 @@ def test_controls():
     assert not any(map(is_control, ["hsa-miR-16", "CPA1", "NEGR1", "POSTN", "CP"]))
 
 
+@pytest.mark.parametrize(
+    ("kind", "names"),
+    [
+        ("endogenous", ["001973_U6 rRNA", "RNU44-001094_B", "HK_PPIA", "B2M|0", "SNORD38B", "Ct U6"]),
+        ("spike-in", ["cel-miR-248|0", "ath-miR159a-000338", "UniSp6 CP", "spike_in-control-2_st", "dmr_285"]),
+        ("technical", ["UniSp3 IPC", "POS_A(128)", "LIG_NEG_A|0", "CTRL_ANT1", "AFFX-BioB-5_at", "DarkCorner"]),
+        (None, ["hsa-miR-6", "ERCC1", "U2AF1", "MR1", "CTRL1", "POSTN"]),
+    ],
+)
+def test_kinds_of_control(kind, names):
+    assert [control_kind(name) for name in names] == [kind] * len(names)
+
+
+def test_an_assay_is_found_under_any_spelling():
+    card = ["MammU6-4395470", "001973_U6 snRNA", "RNU6B", "RNU48-001006_A", "cel-miR-39-3p", "MIMAT0000013_st"]
+    assert TOY.find("U6", card) == card[:2]
+    assert [TOY.find(name, card) for name in ("SNORD48", "cel-mir-39", "hsa.miR.1.3p")] == [[name] for name in card[3:]]
+    assert TOY.resolve(["MIMAT0000013_1", "hsa.miR.1.3p|0"])["accession"].tolist() == ["MIMAT0000013"] * 2
+    with pytest.raises(ValueError, match="Unknown feature 'RNU44'"):
+        TOY.find("RNU44", card)
+
+
 def test_a_name_that_changed_meaning_is_read_in_the_lists_release():
     assert TOY.resolve(["miR-1"])["status"].item() == "ambiguous"
     assert TOY.resolve(["miR-1", "miR-2"])["current"].tolist() == ["hsa-miR-1-3p", "hsa-miR-2-3p"]
-    assert TOY.resolve(["miR-1", "miR-1#"])["current"].tolist() == ["hsa-miR-1-5p", "hsa-miR-1-3p"]
+    assert TOY.resolve(["miR-1", "miR-1#"])["current"].tolist() == ["hsa.miR.1.3p", "hsa-miR-1-3p"]
     assert TOY.resolve(["miR-1"], release=2)["accession"].item() == "MIMAT0000015"
 
 
