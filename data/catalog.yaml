@@ -262,6 +262,71 @@ gene-sets:
       sha256: d77319f8c7f7dc83a715b87c003a0dfa4921854da17e9bb3933f9d5d7c046e00
       urls:
       - https://raw.githubusercontent.com/calebclass/Shiny-NanoTube/045485106bc62f37c62692ace4f375b620b63c90/data/ReactomePathways.gmt
+GSE196009:
+  title: 'Gene counts: pancreatic cancer and normal pancreas'
+  citation: NCBI GEO GSE196009; labels from github.com/hossainlab/metaXpress.
+  terms: Public in NCBI GEO, which sets no restriction on use. Cite the depositors.
+  files:
+    GSE196009_raw_counts.tsv:
+      bytes: 2523107
+      sha256: 2e698918886df61771dbea210c563723b31b8093306ac9936a5e190390ad5833
+      urls:
+      - https://raw.githubusercontent.com/hossainlab/metaXpress/36823a948b8b05a2188cb1bbd05459c1ef3c73b3/data/GSE196009_raw_counts.tsv
+    GSE196009_metadata.csv:
+      bytes: 346
+      sha256: 0afb2a3a08e262499c608dad3eaacda796297b8eb4b620f03b08d7f29feea9f7
+      urls:
+      - https://raw.githubusercontent.com/hossainlab/metaXpress/36823a948b8b05a2188cb1bbd05459c1ef3c73b3/data/GSE196009_metadata.csv
+golub:
+  title: 'Gene arrays: two kinds of acute leukaemia'
+  citation: Golub et al. 1999; tables from github.com/jhcui18/Leukemia_classifier.
+  terms: Published with the paper. Cite Golub et al.
+  files:
+    data_set_ALL_AML_train.csv:
+      bytes: 2046726
+      sha256: d82f928c573de78e56b0a6c42393a14d08148927060fac4178b40023ff0b0752
+      urls:
+      - https://raw.githubusercontent.com/jhcui18/Leukemia_classifier/eda54b1c711d96f58428884ca4f13d54f46f5184/data_set_ALL_AML_train.csv
+    data_set_ALL_AML_independent.csv:
+      bytes: 1863440
+      sha256: 7b3a9868d371ea1b5182f7c0242c920a52ddea5cb232fd387cfc2563f3dadce0
+      urls:
+      - https://raw.githubusercontent.com/jhcui18/Leukemia_classifier/eda54b1c711d96f58428884ca4f13d54f46f5184/data_set_ALL_AML_independent.csv
+    actual.csv:
+      bytes: 511
+      sha256: af291eced4116e257af0b73043e83b55d9b42f0d815440a4c5bc72424d2f44e1
+      urls:
+      - https://raw.githubusercontent.com/jhcui18/Leukemia_classifier/eda54b1c711d96f58428884ca4f13d54f46f5184/actual.csv
+liver:
+  title: 'Three cohorts of liver cancer and normal liver'
+  citation: NCBI GEO GSE10694, GSE36915 (from the CRAN package MiRSEA) and GSE76903 (from github.com/AtinaSat/Evaluation-of-integration-tools).
+  terms: Public in NCBI GEO, which sets no restriction on use. Cite the depositors.
+  files:
+    GSE10694_family.soft.gz:
+      bytes: 137728
+      sha256: 3b1078fd67df8acfa0e5aaa586feaa85e17e24c7656ce9d085ea0a8c13a8b22d
+      urls:
+      - https://raw.githubusercontent.com/thomazggr/msresults/74055c411aa246c244cf5e67848756830bc50279/junk/GSE10694_family.soft.gz
+    GSE36915.gct:
+      bytes: 885747
+      sha256: 5a60535f91806b185a3f26da292491bba7b268f6ae5aa4761555bb0746a8e790
+      urls:
+      - https://raw.githubusercontent.com/cran/MiRSEA/473945ff4479a7686137e878ff5b0f58965d06cb/inst/localdata/example.gct
+    GSE76903.Rdata:
+      bytes: 1057882
+      sha256: c6f1359a086d537f8506bbe277ee90284f28ecb3e3c315dc8c2bd124e23be2ae
+      urls:
+      - https://raw.githubusercontent.com/AtinaSat/Evaluation-of-integration-tools/0146800e635f9ce2705e0784f358ee5d8eb8a512/Metadimensional%20tools/HepatocellularCarcinoma/HPC_filtered_data.Rdata
+micrornaome:
+  title: 'Sequencing of primary cells, plasma and blood cells from 175 studies'
+  citation: Patil et al. 2022; counts from github.com/mhalushka/miROme.
+  terms: Recounted from public sequencing archives. Cite Patil et al.
+  files:
+    data.rda:
+      bytes: 3990508
+      sha256: 3ff2829ec2348a86edbf22f81b7080b010d0a260f763eaafad0b094d12423bf4
+      urls:
+      - https://raw.githubusercontent.com/mhalushka/miROme/5478e9f6c05d0e2c1ee1d7d79ae0a139e1e29740/data/UMAP/main/data.rda
 tcga-gdc:
   title: TCGA miRNA sequencing, all projects
   citation: TCGA Research Network, through the NCI Genomic Data Commons.

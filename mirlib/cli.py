@@ -54,7 +54,15 @@ def _predict(args: argparse.Namespace) -> bool:
     """Apply a locked model to new samples."""
     from mirlib.report.predictions import write_predictions
 
-    print(write_predictions(args.model, args.file, args.out, args.scale))
+    print(write_predictions(args.model, args.file, args.out, args.scale, args.tumours))
+    return True
+
+
+def _calibrate(args: argparse.Namespace) -> bool:
+    """Adapt a locked model to your laboratory, from samples of known class."""
+    from mirlib.report.predictions import write_calibration
+
+    print(write_calibration(args.model, args.file, args.samples, args.label, args.scale, args.out))
     return True
 
 
@@ -99,8 +107,8 @@ def _parser() -> argparse.ArgumentParser:
         subparser.set_defaults(action=action)
         return subparser.add_argument
 
-    run, fetch, inspect, predict, sweep, init, scorecard = map(
-        command, (_run, _fetch, _inspect, _predict, _sweep, _init, _scorecard)
+    run, fetch, inspect, predict, calibrate, sweep, init, scorecard = map(
+        command, (_run, _fetch, _inspect, _predict, _calibrate, _sweep, _init, _scorecard)
     )
     run("notebooks", nargs="*", metavar="NOTEBOOK", help="a number (01), a name or a path; all by default")
     run("-f", "--file", type=Path, action="append", default=[], metavar="PARAMS.yaml", help="read parameters")
@@ -117,11 +125,15 @@ def _parser() -> argparse.ArgumentParser:
     fetch("--into", type=Path, metavar="DIR", help="fill this folder for use as MIRLIB_MIRROR")
     predict("model", metavar="MODEL", help="a model.json, or `tissue` for the tissue-of-origin model")
     predict("--out", type=Path, required=True, metavar="PREDICTIONS.csv")
-    for add in (inspect, predict):
+    predict("--tumours", action="store_true", help="every sample is known to be a tumour (tissue models only)")
+    calibrate("model", metavar="MODEL", help="a model.json")
+    calibrate("--out", type=Path, required=True, metavar="LOCAL.json")
+    for add in (inspect, predict, calibrate):
         add("file", metavar="FILE", help="a table, workbook, GDC cart, GEO series matrix or accession")
         add("--scale", help=f"{_SCALES}; inferred by default")
-    inspect("--samples", metavar="FILE", help="the sample sheet")
-    inspect("--label", metavar="COLUMN", help="the column that holds the classes")
+    for add in (inspect, calibrate):
+        add("--samples", required=add is calibrate, metavar="SHEET", help="the sample sheet")
+        add("--label", metavar="COLUMN", help="the column that holds the classes")
     init("folder", type=Path, metavar="DIR")
     scorecard("folder", type=Path, metavar="DIR")
     return parser

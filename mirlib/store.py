@@ -6,8 +6,10 @@ import json
 import math
 import os
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import datetime
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +18,9 @@ from mirlib.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT_VERSION = 1
+# The newest format of each kind of document. Whoever raises one must still read the earlier ones.
+FORMAT_VERSIONS = {"results": 1, "panel": 2, "tissue": 2}
+DOCUMENT_START = b'{ "format_version":'
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -32,6 +36,45 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def make_way(path: Path, start: bytes | None = None, *parts: Path, inputs: Iterable[Path | str] = ()) -> None:
+    """The rule for every writer: what exists is kept, or we refuse.
+
+    A file that begins with `start` is an earlier output of the same kind. It moves to `earlier/`, with the `parts`
+    that belong to it. Any other file, and any of the `inputs`, stays where it is, and nothing may be written.
+    """
+    present = [file for file in (path, *parts) if file.exists()]
+    for file in present:
+        if any(Path(source).exists() and file.samefile(source) for source in inputs):
+            raise InputError(f"{file} is an input, and would be overwritten. Choose another name.")
+    if present and not (start and begins_with(path, start)):
+        raise InputError(f"{present[0]} exists, and would be overwritten. Move it, or choose another name.")
+    if present:
+        earlier = new_folder(path.parent / "earlier")
+        for file in present:
+            file.rename(earlier / file.name)
+
+
+def begins_with(path: Path, start: bytes) -> bool:
+    """Whether a file opens with these bytes, whatever its spacing and line ends."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return b" ".join(stream.read(1000).split()).startswith(start)
+
+
+def new_folder(parent: Path, prefix: str = "") -> Path:
+    """Make a folder, named by the time, that nobody else has."""
+    name = prefix + datetime.now().strftime("%Y-%m-%d_%H%M%S")
+    parent.mkdir(parents=True, exist_ok=True)
+    folder, attempts = parent / name, count(2)
+    while True:
+        try:
+            folder.mkdir()
+            return folder
+        except FileExistsError:
+            folder = parent / f"{name}_{next(attempts)}"
+
+
 def _plain(value: Any) -> Any:
     """`value` in JSON's own types. JSON has no NaN, so that becomes null."""
     if hasattr(value, "tolist"):
@@ -45,8 +88,10 @@ def _plain(value: Any) -> Any:
     return value if value is None or isinstance(value, int | str) else str(value)
 
 
-def write_document(path: Path | str, kind: str, content: Mapping[str, Any]) -> None:
-    document = {"format_version": FORMAT_VERSION, "kind": kind, **_plain(content)}
+def write_document(path: Path | str, kind: str, content: Mapping[str, Any], version: int = 1) -> None:
+    """Write `content` as format `version` of its `kind`. An earlier document is kept."""
+    document = {"format_version": version, "kind": kind, **_plain(content)}
+    make_way(Path(path), DOCUMENT_START)
     with replacing(Path(path)) as scratch:
         scratch.write_text(json.dumps(document, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
@@ -61,13 +106,13 @@ def read_document(path: Path | str, *kinds: str) -> dict[str, Any]:
         raise InputError(f"{path} is not a JSON file that mirlib wrote, or it is damaged ({error}).") from error
     if not isinstance(document, dict) or not isinstance(document.get("format_version"), int):
         raise InputError(f"{path} was not written by mirlib: it has no format_version.")
-    if document["format_version"] > FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {document['format_version']}, and this mirlib reads up to "
-            f"{FORMAT_VERSION}. Upgrade mirlib."
-        )
     if document.get("kind") not in kinds:
         raise InputError(f"{path} is a '{document.get('kind')}' file; a {' or '.join(kinds)} file is needed.")
+    if document["format_version"] > (newest := FORMAT_VERSIONS[document["kind"]]):
+        raise InputError(
+            f"{path} has format version {document['format_version']}, and this mirlib reads up to {newest}. "
+            "Upgrade mirlib."
+        )
     return document
 
 

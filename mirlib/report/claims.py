@@ -2,12 +2,15 @@
 
 import csv
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from mirlib.bundled import DATA
 
 COLUMNS = ["id", "claim", "published", "ours", "tolerance", "data", "verdict", "note"]
 VERDICTS = ["reproduced", "differs", "not comparable", "not run"]
+# One figure, or one for each reading of a paper that allows several.
+Ours = float | Mapping[str, float]
 
 
 @dataclass(frozen=True)
@@ -42,13 +45,24 @@ def claims_of(notebook: str) -> dict[str, Claim]:
     }
 
 
-def judge(claim: Claim, ours: float, obstacle: str = "", note: str = "") -> Claim:
-    """The claim with our figure and its verdict. An `obstacle` is a reason why the two cannot be compared."""
-    if math.isnan(ours):
-        return replace(claim, note=note or claim.note)
-    if obstacle or claim.tolerance is None:
-        verdict = "not comparable"
-    else:
-        # The margin is for binary fractions only: 0.91 - 0.88 must count as 0.03.
-        verdict = "reproduced" if abs(ours - claim.published) <= claim.tolerance * (1 + 1e-9) else "differs"
-    return replace(claim, ours=ours, verdict=verdict, note=obstacle or note or claim.note)
+def judge(claim: Claim, ours: Ours, obstacle: str = "", note: str = "") -> Claim:
+    """The claim with our figure and its verdict. An `obstacle` is a reason why the two cannot be compared.
+
+    Of several readings the nearest is judged, so that a claim differs only if all do. The note lists them all.
+    """
+    given = ours.items() if hasattr(ours, "items") else [("", ours)]
+    readings = {name: float(value) for name, value in given if not math.isnan(value)}
+    note = obstacle or note or claim.note
+    if not readings:
+        return replace(claim, note=note)
+    # The margin is for binary fractions only: 0.91 - 0.88 must count as 0.03.
+    margin = (claim.tolerance or 0) * (1 + 1e-9)
+    n_within = sum(abs(value - claim.published) <= margin for value in readings.values())
+    comparable = not obstacle and claim.tolerance is not None
+    if len(readings) > 1:
+        figures = "; ".join(f"{name}: {value:.4g}" for name, value in readings.items())
+        count = f"Holds under {n_within} of" if comparable else "The nearest of"
+        note = f"{count} {len(readings)} readings, tried with the published figure known ({figures}). {note}".strip()
+    verdict = "not comparable" if not comparable else "reproduced" if n_within else "differs"
+    nearest = min(readings.values(), key=lambda value: abs(value - claim.published))
+    return replace(claim, ours=nearest, verdict=verdict, note=note)

@@ -1,7 +1,11 @@
 """A notebook's one way to speak: sentences, tables, figures, claims and `results.json`."""
 
+from __future__ import annotations
+
 import base64
 import platform
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -12,11 +16,13 @@ from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from mirlib.bundled import published_table
 from mirlib.cohort import Cohort
 from mirlib.datasets.download import used_checksums
 from mirlib.errors import InputError, listed, unknown_name
 from mirlib.plots.style import to_png, use_theme
-from mirlib.report import claims, markup, notebooks
+from mirlib.report import markup, notebooks
+from mirlib.report.claims import Claim, Ours, claims_of, judge
 from mirlib.report.parameters import refuse_unknown
 from mirlib.store import write_csv, write_document
 
@@ -39,9 +45,13 @@ class Run:
         The notebook's name. Its number picks the claims.
     namespace
         The notebook's `globals()`, which hold the parameters.
+    vector
+        Write each figure as a PDF too.
     """
 
-    def __init__(self, name: str, namespace: dict[str, Any]) -> None:
+    def __init__(self, name: str, namespace: dict[str, Any], vector: bool = False) -> None:
+        self._vector = vector
+        self._folded: list[str] | None = None
         shipped = notebooks.shipped().get(name)
         defaults = notebooks.defaults(shipped) if shipped else {}
         names = dict.fromkeys([*_NEUTRAL_PARAMETERS, *defaults, *_injected(namespace)])
@@ -59,8 +69,8 @@ class Run:
         self.folder = Path(namespace.get("out") or notebooks.new_run_folder() / name)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.simulated = False
-        self._claims = claims.claims_of(name)
-        self._figures: dict[str, tuple[float, str]] = {}
+        self._claims = claims_of(name)
+        self._figures: dict[str, tuple[Ours, str]] = {}
         self._headlines: dict[str, Any] = {}
         self._findings: dict[str, None] = {}
         self._checksums: dict[str, str] = {}
@@ -74,7 +84,7 @@ class Run:
 
     def say(self, text: str) -> None:
         """Show text. `**bold**`, backticks and `- ` lists are marked up, and all else is escaped."""
-        _show(markup.prose(text), text)
+        self._show(markup.prose(text), text)
 
     def describe(self, cohort: Cohort) -> None:
         """Introduce a cohort and record its checksums. A simulated one marks the whole run as simulated."""
@@ -96,15 +106,20 @@ class Run:
         if len(frame) > rows:
             caption += f" The first {rows} of {len(frame):,} rows; all are in `tables/{name}.csv`."
         body = markup.table(frame.head(rows)) if len(frame) else "<p><em>No rows.</em></p>"
-        _show(f'<p class="caption">{markup.inline(caption)}</p>{body}', caption)
+        self._show(f'<p class="caption">{markup.inline(caption)}</p>{body}', caption)
 
     def figure(self, drawing: Axes | Figure, name: str, caption: str, simulated: bool = False) -> None:
         """Show a figure and write `figures/<name>.png`. `simulated` stamps one figure of a real run."""
-        png = to_png(drawing, simulated or self.simulated)
         (self.folder / "figures").mkdir(exist_ok=True)
+        png = to_png(drawing, simulated or self.simulated)
+        if self._vector:
+            drawing.figure.savefig(self.folder / "figures" / f"{name}.pdf", bbox_inches="tight")
         (self.folder / "figures" / f"{name}.png").write_bytes(png)
-        display({"image/png": base64.b64encode(png).decode(), "text/plain": caption}, raw=True)
-        _show(f'<p class="caption">{markup.inline(caption)}</p>', caption)
+        if self._folded is None:
+            display({"image/png": base64.b64encode(png).decode(), "text/plain": caption}, raw=True)
+        else:
+            self._folded.append(f'<img src="data:image/png;base64,{base64.b64encode(png).decode()}">')
+        self._show(f'<p class="caption">{markup.inline(caption)}</p>', caption)
 
     def record(self, **headlines: Any) -> None:
         """Put headline numbers at the top level of `results.json`."""
@@ -113,13 +128,49 @@ class Run:
     def finding(self, text: str) -> None:
         """Add a sentence to those that open the report."""
         self._findings[text] = None
+        self.say(text)
+
+    def save(self, name: str, content: str | pd.DataFrame | Callable[[Path], object]) -> Path:
+        """Write a text, a table, or what a function writes to the path that it is given."""
+        path = self.folder / name
+        if isinstance(content, pd.DataFrame):
+            write_csv(content, path)
+        elif isinstance(content, str):
+            path.write_text(content, encoding="utf-8")
+        else:
+            content(path)
+        return path
+
+    @contextmanager
+    def solution(self) -> Iterator[None]:
+        """Fold away what the block shows."""
+        self._folded = parts = []
+        try:
+            yield
+        finally:
+            self._folded = None
+        self._show(f"<details><summary>Show the answer</summary>{''.join(parts)}</details>", "The answer is folded.")
+
+    def published_table(self, name: str) -> pd.DataFrame:
+        return published_table(name)
+
+    def claims(self, **figures: Ours) -> None:
+        for claim_id, ours in figures.items():
+            self.claim(claim_id, ours)
+
+    def _show(self, html: str, text: str) -> None:
+        if self._folded is not None:
+            self._folded.append(html)
+            return
+        # The class keeps JupyterLab from reading users' dollar signs as formulas.
+        display({"text/html": f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>', "text/plain": text}, raw=True)
 
     def published(self, claim_id: str) -> float:
         return self._claim(claim_id).published
 
-    def claim(self, claim_id: str, ours: float, note: str = "") -> None:
+    def claim(self, claim_id: str, ours: Ours, note: str = "") -> None:
         """Record our figure for one of the paper's claims."""
-        self._figures[self._claim(claim_id).id] = float(ours), note
+        self._figures[self._claim(claim_id).id] = ours, note
 
     def finish(self) -> None:
         """Show the findings and the verdicts, and write `results.json`."""
@@ -128,7 +179,7 @@ class Run:
             self.say("\n- ".join(["", *self._findings]))
         if judged:
             verdicts = pd.DataFrame(judged).drop(columns="id")
-            _show(markup.table(verdicts), "The verdict on each published figure.")
+            self._show(markup.table(verdicts), "The verdict on each published figure.")
         context = {
             "notebook": self.name,
             "simulated": self.simulated,
@@ -142,12 +193,13 @@ class Run:
         }
         write_document(self.folder / "results.json", "results", self._headlines | context)
 
-    def _claim(self, claim_id: str) -> claims.Claim:
+    def _claim(self, claim_id: str) -> Claim:
+        claim_id = claim_id if "." in claim_id else f"{self.name.partition('_')[0]}.{claim_id}"
         if claim_id not in self._claims:
             raise unknown_name("claim", claim_id, self._claims)
         return self._claims[claim_id]
 
-    def _judged(self, claim: claims.Claim) -> claims.Claim:
+    def _judged(self, claim: Claim) -> Claim:
         obstacle = ""
         if self.simulated:
             claim, obstacle = replace(claim, data="simulated"), "The data are simulated."
@@ -158,7 +210,7 @@ class Run:
         if claim.id not in self._figures:
             return claim
         ours, note = self._figures[claim.id]
-        return claims.judge(claim, ours, obstacle, note)
+        return judge(claim, ours, obstacle, note)
 
     def _mark_simulated(self) -> None:
         if not self.simulated:
@@ -188,8 +240,3 @@ def _injected(namespace: dict[str, Any]) -> list[str]:
             refuse_unknown(names, notebooks.literals(cells[position - 1]))
             return names
     return []
-
-
-def _show(html: str, text: str) -> None:
-    # The class keeps JupyterLab from reading users' dollar signs as formulas.
-    display({"text/html": f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>', "text/plain": text}, raw=True)
