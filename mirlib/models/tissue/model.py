@@ -55,7 +55,7 @@ class TissueModel:
     trained_on: str
     simulated: bool
 
-    def predict(self, cohort: Cohort, mirbase: MirBase | None = None) -> pd.DataFrame:
+    def predict(self, cohort: Cohort, mirbase: MirBase | None = None, *, tumours: bool = False) -> pd.DataFrame:
         """One row a sample, which depends on no other sample.
 
         The model knows its miRNAs' names in every release. `mirbase` only settles those that changed meaning.
@@ -68,7 +68,9 @@ class TissueModel:
         """
         totals = self.read(cohort, mirbase)
         detected = (totals > 0).sum(axis=1)
-        calls = pd.concat([self._call(totals[start : start + _BLOCK]) for start in range(0, len(totals), _BLOCK)])
+        calls = pd.concat(
+            [self._call(totals[start : start + _BLOCK], tumours) for start in range(0, len(totals), _BLOCK)]
+        )
         calls = calls.reset_index(drop=True)
         reasons = {
             "Too few miRNAs detected.": detected < MIN_DETECTED,
@@ -116,9 +118,10 @@ class TissueModel:
         weight = _HOME_WEIGHT * self.encoding.at_home(inputs, measured)[:, None]
         return (1 - weight) * self.robust.scores(inputs) + weight * self.home.scores(inputs)
 
-    def _call(self, totals: np.ndarray) -> pd.DataFrame:
+    def _call(self, totals: np.ndarray, tumours: bool) -> pd.DataFrame:
         reads, measured = np.nan_to_num(totals).astype(float), ~np.isnan(totals)
         inputs, scores = self.encoding.encode(reads, measured), self.scores(reads, measured)
+        scores[:, :-1][:, [tumours and label.startswith("normal ") for label in self.classes]] = -np.inf
         probabilities = softmax(scores[:, :-1] / self.temperature, axis=1)
         order = np.argsort(-probabilities, axis=1, kind="stable")[:, [0, 1, min(2, len(self.classes) - 1)]]
         labels, chances = np.array(list(self.classes))[order], np.take_along_axis(probabilities, order, 1).round(6)
