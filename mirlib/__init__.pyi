@@ -12,5 +12,6 @@ from .datasets.user import load_cohort as load_cohort
 from .errors import InputError as InputError
 from .errors import MirlibError as MirlibError
 from .report.run import Run as Run
+from .report.verdict import panel_verdict as panel_verdict
 
 __version__: str

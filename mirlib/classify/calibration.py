@@ -1,27 +1,43 @@
-"""Scores to probabilities."""
+"""Scores to probabilities, and whether probabilities mean what they say."""
+
+from typing import Any
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import softmax
+import pandas as pd
+from numpy.typing import ArrayLike
 
 from mirlib.classify.base import balanced_weights
 
 
-def calibration_slope(scores: np.ndarray, codes: np.ndarray) -> float:
-    """The t > 0 for which `softmax(t * scores)` fits held-out classes best, the classes weighing equally.
+def calibration_slope(scores: np.ndarray, codes: np.ndarray, balanced: bool = True) -> Any:
+    """The t > 0 for which `softmax(t * scores)` fits held-out classes best. No call changes.
 
-    `scores` is samples by classes, with any leading axes of repeats. No call changes. As in Platt's scaling,
-    the target for a class of n is (n + 1) / (n + 2), so that perfect separation does not give certainty.
+    `scores` is samples by classes. Any leading axes are a batch, whose members each get their own t. With
+    `balanced`, the classes weigh equally. As in Platt's scaling, the target for a class of n is
+    (n + 1) / (n + 2), so that perfect separation does not give certainty.
     """
-    n_classes, weights = scores.shape[-1], balanced_weights(codes)[:, None]
-    doubt = 1 / (np.bincount(codes)[codes, None] + 2)
-    targets = np.where(codes[:, None] == np.arange(n_classes), 1 - doubt, doubt / (n_classes - 1))
-    scores = scores - scores.mean(axis=-1, keepdims=True)
+    weights = balanced_weights(codes) if balanced else np.ones(len(codes))
+    # The classes go first, since NumPy is slow to sum over a short last axis.
+    scores = np.ascontiguousarray(np.moveaxis(scores, -1, 0), dtype=float)
+    scores = scores - scores.max(axis=0)
+    doubt = 1 / (np.bincount(codes)[codes] + 2)
+    targets = np.where(codes == np.arange(len(scores))[:, None], 1 - doubt, doubt / (len(scores) - 1))
+    wanted = np.einsum("ki,k...i->...i", targets, scores)
+    least = 1e-3 / np.maximum(scores.std(axis=(0, -1)), 1e-12)
+    # Newton's method from below: the loss is convex, and flattens as t grows.
+    slope = least
+    for _ in range(50):
+        odds = np.exp(slope[..., None] * scores)
+        mean, square = ((odds * power).sum(axis=0) / odds.sum(axis=0) for power in (scores, scores**2))
+        step = (wanted - mean) @ weights / ((square - mean**2) @ weights + 1e-100)
+        before, slope = slope, np.clip(slope + step, np.maximum(least, slope / 2), 1e5 * least)
+        if np.allclose(slope, before, rtol=1e-3, atol=0):
+            break
+    return slope
 
-    def gradient(log_slope: float) -> float:
-        return float((weights * (softmax(np.exp(log_slope) * scores, axis=-1) - targets) * scores).sum())
 
-    low, high = np.log(np.array([1e-3, 1e2]) / max(scores.std(), 1e-12))
-    if gradient(low) >= 0 or gradient(high) <= 0:
-        return float(np.exp(low if gradient(low) >= 0 else high))
-    return float(np.exp(brentq(gradient, low, high)))
+def reliability(stated: ArrayLike, came_true: ArrayLike, edges: ArrayLike, weights: ArrayLike = 1) -> pd.DataFrame:
+    """For each band of probability between the `edges`: its `samples`, the mean `stated` and the share `observed`."""
+    table = pd.DataFrame({"samples": 1.0, "stated": np.asarray(stated), "observed": np.asarray(came_true, float)})
+    sums = table.mul(weights, axis=0).groupby(np.digitize(table["stated"], np.asarray(edges)[1:-1], right=True)).sum()
+    return sums.div(sums["samples"], axis=0).assign(samples=sums["samples"]).reset_index(drop=True)

@@ -20,7 +20,7 @@ def lock_panel(result: NestedResult, permutation_p: float, mirbase: MirBase) -> 
     study, candidate = result.study, result.recommended
     training = TrainingSet(study, np.arange(len(study.codes)), result.search.fixed)
     (fit,) = training.fit(study.codes, [candidate])
-    slope = calibration_slope(result.scores[:, :, result.search.candidates.index(candidate)], study.codes)
+    slope = calibration_slope(result.scores[:, :, result.search.candidates.index(candidate)], study.codes).mean()
     steps = training.normalization.keeping(fit.features)
     accessions = mirbase.resolve(study.cohort.values.columns)["accession"].fillna("")
     named = [Mirna(name, accession or None) for name, accession in accessions.items()]
