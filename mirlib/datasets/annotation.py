@@ -1,7 +1,7 @@
 """What is known of genes: miRNA targets, gene sets and ids. Each has a simulated twin for `demo`."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +12,11 @@ from mirlib.datasets.download import fetch, parsed, read_r
 from mirlib.datasets.mirbase import load_mirbase
 from mirlib.datasets.simulate import mirna_names
 from mirlib.errors import InputError, listed, unknown_name
-from mirlib.integrate.targets import match_targets
 from mirlib.io.gmt import read_gmt
 from mirlib.io.source import Source
 from mirlib.io.vocabulary import loose
+
+__all__ = ["load_gene_sets", "load_targets"]
 
 SOURCES = ("miRTarBase", "miRDB", "TargetScan")
 GENE_SETS = {
@@ -38,44 +39,65 @@ _HUMAN = 9606
 _N_SIMULATED_MIRNAS, _N_SIMULATED_GENES = 1000, 2000
 
 
+def load_targets(mirnas: Iterable[str], source: str | Path | None = None, demo: bool = False) -> pd.DataFrame:
+    """The listed target genes of a cohort's miRNAs. A precursor gets the targets of both its arms.
+
+    Parameters
+    ----------
+    mirnas
+        The cohort's names, of any miRBase release.
+    source
+        `miRTarBase` (2017, targets with experimental support), `miRDB` or `TargetScan` (predictions); by default
+        all three. Or a file: a `.gmt` with a set for each miRNA, or a table with the columns `miRNA`, `gene` and,
+        if you like, `source`.
+    demo
+        Use simulated databases.
+
+    Returns
+    -------
+    One row a pair, in the order of `mirnas`: the `mirna` under the cohort's name, the `gene` symbol, and the
+    `sources` that list it, such as `TargetScan+miRDB`. All three columns are categorical.
+    """
+    if is_public := source is None or source in SOURCES:
+        table = simulated_targets() if demo else parsed("targets", _TARGET_FILES, _parse_targets)
+        table = table if source is None else table[table["source"] == source]
+    elif Path(str(source)).suffix or Path(str(source)).exists():
+        table = _read_targets(Path(str(source)))
+    else:
+        raise unknown_name("target source", source, [*SOURCES, "the path of a file"])
+    matches = load_mirbase(demo, required=is_public).match(mirnas, table["mirna"].unique(), across_kinds=True)
+    names = pd.Series(matches, dtype=object).explode().dropna().astype("str").rename_axis("name")
+    rows = names.reset_index(name="mirna").merge(table, on="mirna")
+    keys = [pd.Categorical(rows["name"], names.index.unique()), pd.Categorical(rows["gene"])]
+    listings = pd.DataFrame({"mirna": keys[0], "gene": keys[1], "sources": rows["source"] + "+"}).drop_duplicates()
+    pairs = listings.sort_values("sources").astype({"sources": object}).groupby(["mirna", "gene"]).sum()
+    return pairs["sources"].astype("category").cat.rename_categories(lambda joined: joined[:-1]).reset_index()
+
+
 def read_targets(path: Path | str) -> pd.DataFrame:
-    """A user's targets, as `load_targets` gives them: a `.gmt` file with a set for each miRNA, or a table.
-
-    The table needs the columns `miRNA` and `gene` (or `Target Gene`, `Gene Symbol`), and may have `source`.
-    """
-    name = Path(path).name
-    if _is_gmt(name):
-        rows = [(mirna, gene, name) for mirna, genes in read_gmt(Path(path)).items() for gene in genes]
-        return pd.DataFrame(rows, columns=list(_TARGET_COLUMNS), dtype="str")
-    sheet = next(iter(Source.of(path).sheets().values()), pd.DataFrame())
-    found = {role: [key for key in sheet if loose(key) in spellings] for role, spellings in _TARGET_COLUMNS.items()}
-    if not (found["mirna"] and found["gene"]):
-        raise InputError(f"{name} needs the columns `miRNA` and `gene`. It has: {listed(sheet.columns)}.")
-    table = pd.DataFrame({role: sheet[keys[0]] if keys else name for role, keys in found.items()})
-    return table.fillna({"source": name}).dropna().drop_duplicates(ignore_index=True)
+    return _read_targets(Path(path))
 
 
-def load_targets(demo: bool = False, sources: Sequence[str] = SOURCES) -> pd.DataFrame:
-    """Human miRNA targets, one row for each `mirna`, `gene` symbol and `source`.
-
-    miRTarBase (2017) holds targets with experimental support. miRDB and TargetScan 7 (conserved sites) are
-    predictions.
-    """
-    for source in sources:
-        if source not in SOURCES:
-            raise unknown_name("target source", source, SOURCES)
-    table = _simulated_targets() if demo else parsed("targets", _TARGET_FILES, _parse_targets)
-    return table[table["source"].isin(sources)]
+def target_table(demo: bool = False) -> pd.DataFrame:
+    return simulated_targets() if demo else parsed("targets", _TARGET_FILES, _parse_targets)
 
 
-def target_sets(mirnas: Iterable[str], demo: bool = False, sources: Sequence[str] = SOURCES) -> dict[str, list[str]]:
-    """The target genes of a cohort's miRNAs, under the cohort's own names. A miRNA with none is left out."""
-    pairs = match_targets(load_targets(demo, sources), mirnas, load_mirbase(demo))
-    return {str(mirna): genes.tolist() for mirna, genes in pairs.groupby("mirna", sort=False)["gene"]}
+def target_sets(mirnas: Iterable[str], demo: bool, sources: list[str]) -> dict[str, list[str]]:
+    return {
+        str(name): genes.tolist() for name, genes in load_targets(mirnas, sources[0], demo).groupby("mirna")["gene"]
+    }
 
 
 def load_gene_sets(collection: str = "GO", demo: bool = False) -> dict[str, list[str]]:
-    """`KEGG` pathways, `GO` biological processes or `Reactome` pathways, or the sets in a `.gmt` file."""
+    """Named sets of gene symbols.
+
+    Parameters
+    ----------
+    collection
+        `GO` biological processes, `KEGG` pathways, `Reactome` pathways, or the path of a `.gmt` file.
+    demo
+        Use simulated sets in place of the three public collections.
+    """
     if _is_gmt(collection):
         return read_gmt(Path(collection))
     if collection not in GENE_SETS:
@@ -106,6 +128,18 @@ def gene_names(count: int = _N_SIMULATED_GENES) -> list[str]:
 
 def _is_gmt(name: str) -> bool:
     return name.lower().endswith((".gmt", ".gmt.gz"))
+
+
+def _read_targets(path: Path) -> pd.DataFrame:
+    if _is_gmt(path.name):
+        rows = [(mirna, gene, path.name) for mirna, genes in read_gmt(path).items() for gene in genes]
+        return pd.DataFrame(rows, columns=list(_TARGET_COLUMNS), dtype="str")
+    sheet = next(iter(Source.of(path).sheets().values()), pd.DataFrame())
+    found = {role: [key for key in sheet if loose(key) in spellings] for role, spellings in _TARGET_COLUMNS.items()}
+    if not (found["mirna"] and found["gene"]):
+        raise InputError(f"{path.name} needs the columns `miRNA` and `gene`. It has: {listed(sheet.columns)}.")
+    table = pd.DataFrame({role: sheet[keys[0]] if keys else path.name for role, keys in found.items()})
+    return table.fillna({"source": path.name}).dropna()
 
 
 def _parse_gene_ids(path: Path) -> pd.DataFrame:
@@ -144,7 +178,7 @@ def _mirdb_names(joined: str) -> list[str]:
     return [f"hsa-{re.sub('^mir', 'miR-', part)}" for part in parts]
 
 
-def _simulated_targets() -> pd.DataFrame:
+def simulated_targets() -> pd.DataFrame:
     """As in the real lists, some genes are everyone's target: those with low numbers."""
     rng = np.random.default_rng(0)
     mirnas = np.repeat(mirna_names(_N_SIMULATED_MIRNAS), 60)
@@ -156,7 +190,7 @@ def _simulated_targets() -> pd.DataFrame:
 def _simulated_gene_sets() -> dict[str, list[str]]:
     """One set of the 12 most abundant miRNAs' targets, one of everyone's targets, and 60 at random."""
     rng, genes = np.random.default_rng(1), gene_names()
-    targets = _simulated_targets()
+    targets = simulated_targets()
     planted = targets.loc[targets["mirna"].isin(mirna_names(12)), "gene"].unique().tolist()
     sets = {"simulated targets of abundant miRNAs": planted[::8], "simulated common targets": genes[:80]}
     for number in range(60):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from mirlib.datasets.annotation import gene_names, load_targets
+from mirlib.datasets.annotation import gene_names, target_table
 from mirlib.datasets.simulate import mirna_names, simulate_cohort
 from mirlib.integrate.assays import NORMAL, TUMOUR, Assays
 
@@ -14,7 +14,7 @@ _N_MIRNAS, _N_ACTIVE, _REPRESSED_EACH = 120, 40, 6
 def simulate_assays(name: str, n_tumours: int, n_normals: int, seed: int = 0, site: int = 0) -> Assays:
     """Cohorts of one `seed` share their biology, and each `site` has its own people.
 
-    Each of the 40 most abundant miRNAs represses six of its targets in `load_targets(demo=True)`. Eight of them
+    Each of the 40 most abundant miRNAs represses six of its targets in `target_table(demo=True)`. Eight of them
     shift in tumours, and so do 60 genes for other reasons. The genes' `provenance.planted` maps each of the eight
     to the genes that it represses: these are the true marker pairs.
     """
@@ -27,7 +27,7 @@ def simulate_assays(name: str, n_tumours: int, n_normals: int, seed: int = 0, si
     )
     # Arrays arrive normalised: take out each sample's loading.
     mirna_levels, gene_levels = (_without_loading(cohort.values) for cohort in (mirnas, genes))
-    targets = load_targets(demo=True)
+    targets = target_table(demo=True)
     repressed = targets[targets["mirna"].isin(mirna_names(_N_ACTIVE))].groupby("mirna").head(_REPRESSED_EACH)
     wiring = pd.crosstab(repressed["mirna"], repressed["gene"]).clip(upper=1)
     activity = (mirna_levels - mirna_levels.mean())[wiring.index]

@@ -1,0 +1,1 @@
+from .enrichment import enriched_sets as enriched_sets

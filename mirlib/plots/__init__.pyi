@@ -5,3 +5,4 @@ from .generic import histogram as histogram
 from .generic import intervals as intervals
 from .generic import lines as lines
 from .generic import scatter as scatter
+from .heatmaps import class_heatmap as class_heatmap

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from mirlib.cohort import Cohort
-from mirlib.datasets.annotation import load_targets
+from mirlib.datasets.annotation import target_table
 from mirlib.datasets.paired import load_study
 from mirlib.integrate import controls, funnel, imputation_errors
 from mirlib.integrate.assays import Assays, IntegrationStudy
@@ -26,7 +26,7 @@ def study():
 
 @pytest.fixture(scope="module")
 def measured(study):
-    targets = match_targets(load_targets(demo=True), study.discovery.mirnas.values.columns, MirBase())
+    targets = match_targets(target_table(demo=True), study.discovery.mirnas.values.columns, MirBase())
     return funnel.measured_pairs(targets, study)
 
 

@@ -28,7 +28,7 @@ def write_files(folder, noise=False):
     for name, cohort in {"samples": first.mirnas, "other_samples": other.genes}.items():
         labels = np.resize(["tumour", "normal"], 36) if noise else cohort.labels
         cohort.samples.assign(label=labels).to_csv(folder / f"{name}.csv")
-    annotation.load_targets(demo=True).head(7000).to_csv(folder / "targets.csv", index=False)
+    annotation.target_table(demo=True).head(7000).to_csv(folder / "targets.csv", index=False)
     sets = annotation.load_gene_sets(demo=True)
     (folder / "sets.gmt").write_text("".join("\t".join([name, "", *genes]) + "\n" for name, genes in sets.items()))
     return {(mirna, gene) for mirna, genes in first.genes.provenance.planted.items() for gene in genes}
