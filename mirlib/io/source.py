@@ -164,3 +164,8 @@ def _has_names(grid: Grid) -> bool:
 def _is_small(grid: Grid) -> bool:
     """Whether a workbook's sheet may be the sample sheet, and is not one more table of values."""
     return not _has_names(grid) and grid.codes.size < 1_000_000
+
+
+def read_sheets(given: object) -> dict[str, pd.DataFrame]:
+    """Each table of a file as text under its header, by name."""
+    return Source.of(given).sheets()
