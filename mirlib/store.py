@@ -1,17 +1,17 @@
-"""What users keep: versioned JSON documents, and tables that are safe to open in a spreadsheet."""
+"""What users keep: the rule that no writer destroys a file, versioned JSON documents, and spreadsheet-safe tables."""
 
 from __future__ import annotations
 
 import json
 import math
-import os
-import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
+from zipfile import BadZipFile
 
 from mirlib.errors import InputError
 
@@ -21,19 +21,6 @@ if TYPE_CHECKING:
 # The newest format of each kind of document. Whoever raises one must still read the earlier ones.
 FORMAT_VERSIONS = {"results": 1, "panel": 2, "tissue": 2}
 DOCUMENT_START = b'{ "format_version":'
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch file that takes the place of `path` only once it is written whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{os.getpid()}-{threading.get_ident()}-{path.name}")
-    try:
-        yield scratch
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 def make_way(path: Path, start: bytes | None = None, *parts: Path, inputs: Iterable[Path | str] = ()) -> None:
@@ -42,21 +29,28 @@ def make_way(path: Path, start: bytes | None = None, *parts: Path, inputs: Itera
     A file that begins with `start` is an earlier output of the same kind. It moves to `earlier/`, with the `parts`
     that belong to it. Any other file, and any of the `inputs`, stays where it is, and nothing may be written.
     """
-    present = [file for file in (path, *parts) if file.exists()]
-    for file in present:
-        if any(Path(source).exists() and file.samefile(source) for source in inputs):
-            raise InputError(f"{file} is an input, and would be overwritten. Choose another name.")
-    if present and not (start and begins_with(path, start)):
-        raise InputError(f"{present[0]} exists, and would be overwritten. Move it, or choose another name.")
-    if present:
+    if present := movable([path, *parts], begins_with(path, start), inputs):
         earlier = new_folder(path.parent / "earlier")
         for file in present:
-            file.rename(earlier / file.name)
+            target = earlier / file.relative_to(path.parent)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            file.rename(target)
 
 
-def begins_with(path: Path, start: bytes) -> bool:
+def movable(files: Iterable[Path], ours: bool, inputs: Iterable[Path | str] = ()) -> list[Path]:
+    """Those of `files` that exist. They are refused unless they are `ours`, and none is among the `inputs`."""
+    sources = {Path(source).resolve() for source in inputs}
+    present = [file for file in files if file.exists()]
+    if taken := [file for file in present if file.resolve() in sources]:
+        raise InputError(f"{taken[0]} is an input, and is in the way of the output. Write somewhere else.")
+    if present and not ours:
+        raise InputError(f"{present[0]} exists, and would be overwritten. Move it, or write somewhere else.")
+    return present
+
+
+def begins_with(path: Path, start: bytes | None) -> bool:
     """Whether a file opens with these bytes, whatever its spacing and line ends."""
-    if not path.is_file():
+    if not (start and path.is_file()):
         return False
     with path.open("rb") as stream:
         return b" ".join(stream.read(1000).split()).startswith(start)
@@ -68,11 +62,34 @@ def new_folder(parent: Path, prefix: str = "") -> Path:
     parent.mkdir(parents=True, exist_ok=True)
     folder, attempts = parent / name, count(2)
     while True:
-        try:
+        with suppress(FileExistsError):
             folder.mkdir()
             return folder
-        except FileExistsError:
-            folder = parent / f"{name}_{next(attempts)}"
+        folder = parent / f"{name}_{next(attempts)}"
+
+
+@contextmanager
+def staging(path: Path) -> Iterator[Path]:
+    """A file of the same name in a scratch folder beside `path`. An error, such as a full disk, names `path`."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
+            yield Path(scratch, path.name)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch file that takes the place of `path` only once it is written whole."""
+    with staging(path) as scratch:
+        yield scratch
+        scratch.replace(path)
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def _plain(value: Any) -> Any:
@@ -92,8 +109,7 @@ def write_document(path: Path | str, kind: str, content: Mapping[str, Any], vers
     """Write `content` as format `version` of its `kind`. An earlier document is kept."""
     document = {"format_version": version, "kind": kind, **_plain(content)}
     make_way(Path(path), DOCUMENT_START)
-    with replacing(Path(path)) as scratch:
-        scratch.write_text(json.dumps(document, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+    write_file(Path(path), json.dumps(document, indent=1, ensure_ascii=False) + "\n")
 
 
 def read_document(path: Path | str, *kinds: str) -> dict[str, Any]:
@@ -101,7 +117,7 @@ def read_document(path: Path | str, *kinds: str) -> dict[str, Any]:
     try:
         document = json.loads(Path(path).read_bytes())
     except OSError as error:
-        raise InputError(f"Cannot open {path}: {error.strerror}.") from error
+        raise InputError(f"Cannot open {Path(path).absolute()}: {error.strerror}.") from error
     except ValueError as error:
         raise InputError(f"{path} is not a JSON file that mirlib wrote, or it is damaged ({error}).") from error
     if not isinstance(document, dict) or not isinstance(document.get("format_version"), int):
@@ -116,9 +132,20 @@ def read_document(path: Path | str, *kinds: str) -> dict[str, Any]:
     return document
 
 
+@contextmanager
+def complete(path: Path | str) -> Iterator[None]:
+    """While a model is built from the file at `path`, refuse it with a message if a part is missing or damaged."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, OSError, EOFError, BadZipFile) as error:
+        raise InputError(f"{path} is incomplete: a part of it is missing or damaged ({error}).") from error
+
+
 def _as_text(cell: Any) -> Any:
     """A leading apostrophe keeps a spreadsheet from running text as a formula. A lone sign is harmless."""
-    is_formula = isinstance(cell, str) and len(cell) > 1 and cell.startswith(_FORMULA_STARTS)
+    is_formula = isinstance(cell, str) and len(cell) > 1 and cell[0] in "=+-@\t\r"
     return f"'{cell}" if is_formula else cell
 
 
@@ -131,5 +158,4 @@ def write_csv(frame: pd.DataFrame, path: Path | str) -> None:
     table.columns = [
         _as_text(" ".join(map(str, name)).strip() if isinstance(name, tuple) else name) for name in table.columns
     ]
-    with replacing(Path(path)) as scratch:
-        table.to_csv(scratch, index=False, float_format="%.6g", lineterminator="\n")
+    write_file(Path(path), table.to_csv(index=False, float_format="%.6g", lineterminator="\n"))
