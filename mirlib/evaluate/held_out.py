@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
 
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError, listed
@@ -107,11 +109,16 @@ class HeldOut:
         return table if self._counts[:, :, -1].any() else table.iloc[:, :-1]
 
     def table(self) -> pd.DataFrame:
-        """One row for each test of a sample: its `round`, `truth`, `call`, `right`, and a score for each class."""
+        """One row for each test of a sample: its `round`, `truth`, `call`, `right`, `split`, and each class's score."""
         rounds, rows = np.nonzero(self.codes.T >= 0)
         truth = self.truth.iloc[rows].rename_axis("sample")
         calls = np.array([*self.classes, "unknown"], dtype=object)[self.codes[rows, rounds]]
         table = pd.DataFrame({"round": rounds, "truth": truth, "call": calls, "right": truth == calls})
+        if self.splits:
+            numbers = np.zeros(self.codes.shape, int)
+            for number, (column, (_, test)) in enumerate(zip(_rounds(self.splits), self.splits, strict=True)):
+                numbers[test, column] = number
+            table["split"] = numbers[rows, rounds]
         if self.scores is not None:
             table[[f"score for {label}" for label in self.classes]] = self.scores[rows, rounds]
         return table
@@ -139,7 +146,7 @@ def cross_predict(
     model
         A scikit-learn classifier or pipeline. With a cohort, a step whose `scale` is None gets the cohort's. A
         model that can share work among the splits does so in its method `predict_splits(X, y, splits)`, which
-        returns each split's calls.
+        returns each split's calls, or None to leave them to the plain loop.
     data
         A cohort, or values with the samples in rows.
     labels
@@ -147,7 +154,8 @@ def cross_predict(
     cv
         A number of stratified folds, a scikit-learn splitter, or any list of (train, test) positions.
     groups
-        Each sample's patient; by default the cohort's patients. A split that has one on both sides is refused.
+        Each sample's patient; by default the cohort's patients. A split that has one on both sides is refused,
+        and a step whose `fit` takes `groups` gets those of its training samples.
     seed
         Decides the folds, where `cv` is a number.
     method
@@ -175,13 +183,16 @@ def cross_predict(
         method = next(name for name in ("predict_proba", "decision_function", "predict") if hasattr(model, name))
 
     def fit_and_predict(split: Split) -> tuple[Any, Any, Any]:
-        fitted, unseen = clone(model).fit(rows[split[0]], y[split[0]]), rows[split[1]]
+        train, unseen = split[0], rows[split[1]]
+        inner = {} if patients is None else dict.fromkeys(_takers_of_groups(model), patients[train])
+        fitted = clone(model).fit(rows[train], y[train], **inner)
         calls = fitted.predict(unseen) if method else None
         scores = _scores(fitted, method, unseen, classes) if method and method != "predict" else None
         return calls, scores, keep and keep(fitted, unseen)
 
-    if hasattr(model, "predict_splits") and method == "predict" and not keep:
-        results = [(calls, None, None) for calls in model.predict_splits(X, y, splits)]
+    calls_only = method == "predict" and not keep
+    if calls_only and hasattr(model, "predict_splits") and (shared := model.predict_splits(X, y, splits)):
+        results = [(calls, None, None) for calls in shared]
     else:
         results = parallel_map(fit_and_predict, splits, "Cross-validating")
 
@@ -204,6 +215,13 @@ def _for_each_sample(X: pd.DataFrame | np.ndarray, values: Any, name: str) -> pd
     if isinstance(values, pd.Series) and values.index.is_unique and values.index.isin(index).all():
         return values.loc[index]
     return pd.Series(np.asarray(values), index)
+
+
+def _takers_of_groups(model: Any) -> list[str]:
+    """The arguments of `fit` by which steps that cross-validate for themselves learn the patients."""
+    if isinstance(model, Pipeline):
+        return [f"{name}__{key}" for name, step in model.steps for key in _takers_of_groups(step)]
+    return ["groups"] if has_fit_parameter(model, "groups") else []
 
 
 def _splits(cv: Any, y: np.ndarray, patients: np.ndarray | None, seed: int) -> list[Split]:

@@ -29,6 +29,7 @@ def test_each_round_equals_scikit_learn(seed):
     calls = np.array(list("abc"))[np.argmax(chances, axis=2)]
     np.testing.assert_allclose(held.scores, np.stack(chances, axis=1))
     assert held.table()["call"].tolist() == calls.ravel().tolist()
+    assert held.table().query("split == 7").index.tolist() == folds[7][1].tolist()
     assert held.accuracy == pytest.approx((calls == y).mean())
     assert held.balanced_accuracy == pytest.approx(metrics.balanced_accuracy_score(np.tile(y, 2), calls.ravel()))
     assert held.auc == pytest.approx(np.mean([metrics.roc_auc_score(y, p, multi_class="ovr") for p in chances]))
@@ -91,3 +92,16 @@ def test_selection_inside_the_folds_finds_nothing_in_noise():
     held = ml.evaluate.cross_predict(model, X, y, keep=lambda fitted, _: fitted[0].get_support())
     assert held.balanced_accuracy < 0.7
     assert (held.kept[0] == ml.select.TTestSelector(10).fit(X[held.splits[0][0]], y[held.splits[0][0]]).support_).all()
+
+
+class Tuner(DummyClassifier):
+    def fit(self, X, y, groups=None):
+        self.groups_ = groups
+        return super().fit(X, y)
+
+
+def test_a_step_that_tunes_itself_learns_its_training_patients():
+    X, y = noise()
+    model, patients = make_pipeline("passthrough", Tuner()), np.arange(len(y)) // 5
+    held = ml.evaluate.cross_predict(model, X, y, 2, patients, keep=lambda fitted, _: fitted[-1].groups_)
+    assert held.kept[1].tolist() == patients[held.splits[1][0]].tolist()
