@@ -1,43 +1,57 @@
 """Complete tables, for the methods that cannot take a missing value. `reference` fills gaps from training samples."""
 
+from typing import Literal
+
 import numpy as np
-import pandas as pd
 
 from mirlib.cohort import Cohort
-from mirlib.errors import InputError, listed
-from mirlib.names import is_control
-from mirlib.preprocess.median_of_ratios import MedianOfRatios
-from mirlib.preprocess.scales import log_expression
+from mirlib.errors import InputError, listed, unknown_name
+from mirlib.preprocess.scales import log_expression, log_levels, median_shift
 
-FEWEST_FEATURES = 3
+__all__ = ["without_gaps"]
+
+_AXES = {"sample": 1, "assay": 0, "cohort": None}
 
 
-def without_gaps(cohort: Cohort) -> Cohort:
-    """The miRNAs on the cohort's own scale, complete, and with higher meaning more. The notes say what was done.
+def faintest(levels: np.ndarray, within: str) -> np.ndarray:
+    """The lowest level that each `sample`, each `assay` or the `cohort` detected: what an undetected well is given."""
+    if within not in _AXES:
+        raise unknown_name("rule for undetected values", within, _AXES)
+    return levels.min(axis=_AXES[within], where=np.isfinite(levels), initial=np.inf, keepdims=True)
 
-    A gap in intensities or Ct means undetected: it becomes 0, or the sample's highest Ct. Ct then becomes the
-    sample's mean Ct minus Ct. On other scales a gap means not measured, and that miRNA is left out, as are
-    control assays such as U6.
+
+def without_gaps(cohort: Cohort, undetected: Literal["sample", "assay", "cohort"] = "sample") -> Cohort:
+    """The features on the cohort's own scale, complete, and with higher meaning more. The notes say what was done.
+
+    A gap in intensities or Ct means undetected: it becomes 0, or the highest Ct seen. Ct then becomes the
+    sample's mean Ct minus Ct. On other scales a gap means not measured, and that feature is left out.
+
+    Parameters
+    ----------
+    cohort
+        A cohort on any scale.
+    undetected
+        Whose highest Ct stands for an undetected well: that of its `sample`, of its `assay` or of the `cohort`.
     """
-    values = cohort.values.loc[:, [not is_control(name) for name in cohort.values.columns]]
-    values, notes = values.dropna(axis=1, how="all"), []
+    values, notes = cohort.values.dropna(axis=1, how="all"), []
     if values.shape[1] and (empty := values.isna().all(axis=1)).any():
         raise InputError(f"These samples have no values: {listed(values.index[empty])}. Remove them.")
-    gaps = values.isna().to_numpy()
+    gaps = values.isna()
     if cohort.scale == "ct":
-        values = values.where(~gaps, values.max(axis=1), axis=0)
+        values = values.where(~gaps, np.broadcast_to(-faintest(-values.to_numpy(), undetected), values.shape))
         values = values.rsub(values.mean(axis=1), axis=0)
-        notes.append("Values are the sample's mean Ct minus Ct. Undetected counts as the sample's highest Ct.")
-    elif gaps.any() and cohort.scale == "intensity":
+        notes.append(f"Values are the sample's mean Ct minus Ct. Undetected counts as the {undetected}'s highest Ct.")
+    elif gaps.any(axis=None) and cohort.scale == "intensity":
         values = values.fillna(0)
-        notes.append(f"{gaps.mean():.0%} of the values are blank. They count as undetected, which is 0.")
-    elif gaps.any():
+        notes.append(f"{gaps.mean(axis=None):.0%} of the values are blank. They count as undetected, which is 0.")
+    elif gaps.any(axis=None):
         values = values.dropna(axis=1)
-        notes.append(f"{gaps.any(axis=0).sum():,} miRNAs that some samples lack are left out.")
-    if values.shape[1] < FEWEST_FEATURES:
+        notes.append(f"Left out, since some samples lack them: {listed(gaps.columns[gaps.any()])}.")
+    if values.shape[1] < 3:
         raise InputError(
-            f"Only {values.shape[1]} miRNAs of {cohort.provenance.name} have a value in every sample, and "
-            f"{FEWEST_FEATURES} are needed. Remove the samples with most gaps, or use notebook 06, which fills gaps."
+            f"Only {values.shape[1]} miRNAs of {cohort.provenance.name} have a value in every sample, and 3 are "
+            "needed. If an empty cell means no reads, write 0. Otherwise remove the samples with most gaps, or use "
+            "notebook 06, which fills gaps."
         )
     return cohort.with_values(values, "log" if cohort.scale == "ct" else cohort.scale).with_notes(*notes)
 
@@ -48,7 +62,7 @@ def complete_log(cohort: Cohort) -> Cohort:
     A blank Ct is a measurement: undetected, and so no lower than the highest Ct.
     """
     if cohort.scale == "ct":
-        cohort = cohort.with_values(cohort.values.fillna(cohort.values.max(axis=None)))
+        cohort = cohort.with_values(cohort.values.fillna(-faintest(-cohort.values.to_numpy(), "cohort").item()))
     cohort = log_expression(cohort)
     values = cohort.values.dropna(axis=1)
     if not values.shape[1]:
@@ -68,8 +82,10 @@ def expressed_log(cohort: Cohort, by_ratios: bool = False) -> Cohort:
     can dominate.
     """
     if by_ratios and cohort.scale == "counts":
-        scaled = MedianOfRatios().fit_transform(cohort.values.to_numpy())
-        cohort = cohort.with_values(pd.DataFrame(scaled, cohort.values.index, cohort.values.columns), "intensity")
+        known = np.isfinite(levels := log_levels(cohort))
+        best = known.sum(axis=0) == known.sum(axis=0).max()
+        shift = median_shift(levels[:, best] - levels[:, best].mean(axis=0, where=known[:, best]))
+        cohort = cohort.with_values(cohort.values / np.exp2(shift), "intensity")
     logged, source = complete_log(cohort), cohort.provenance
     levels = logged.values.to_numpy()
     values = logged.values.loc[:, np.mean(levels > levels.min(axis=0), axis=0) >= 0.2]

@@ -4,19 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import fdtri
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mirlib.cohort import Cohort, Scale
-from mirlib.errors import InputError, unknown_name
-from mirlib.names import is_control
-from mirlib.preprocess.scales import log_levels
+from mirlib.cohort import SCALES, Scale
+from mirlib.errors import InputError, listed
+from mirlib.names import MirBase, control_kind
+from mirlib.preprocess.gaps import faintest
+from mirlib.preprocess.scales import abundant_ratios, as_levels, median_shift
+
+__all__ = ["ReferenceNormalizer"]
 
 N_REFERENCE = 20
 # In a smaller table most miRNAs were picked because they change, so none can serve as a reference.
-_FEWEST_FOR_REFERENCE = 30
+FEWEST_FOR_REFERENCE = 30
 _REFERENCE_POOL = 100
 _FEWEST_READS = 5
+_LARGEST_LOG = 128
 
 
 @dataclass(frozen=True)
@@ -39,7 +50,7 @@ class Normalization:
 
     def unfilled(self, levels: np.ndarray) -> np.ndarray:
         """The normalised log2 values, not finite where there is a gap."""
-        shift = _shifts(levels[:, self.reference] - self.reference_levels)
+        shift = median_shift(levels[:, self.reference] - self.reference_levels)
         return _with_offset(levels[:, self.features] - shift, self.offset)
 
     def log_values(self, levels: np.ndarray) -> np.ndarray:
@@ -55,92 +66,185 @@ class Normalization:
         return replace(self, **{name: getattr(self, name)[positions] for name in fields})
 
 
-@dataclass(frozen=True)
-class Assay:
-    """A cohort's `log_levels`, which columns may enter a panel, and which may serve as a reference."""
+class ReferenceNormalizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Turn values on any scale into normalised log2 values without gaps, on which higher means more.
 
-    levels: np.ndarray
-    scale: Scale
-    is_candidate: np.ndarray
-    may_be_reference: np.ndarray
-    negatives: np.ndarray | None
+    A sample is shifted by its median log2 ratio to the training average over a few reference assays. That is the
+    median of ratios for counts (Anders and Huber 2010, Genome Biology 11:R106) and delta Ct for qPCR. It needs
+    no other sample. The output has the candidate markers alone: not the reference, controls such as U6, or miRNAs
+    that are constant or seldom detected.
 
-    @classmethod
-    def of(cls, cohort: Cohort, reference: Sequence[str] = ()) -> Assay:
-        """Controls such as U6 are never candidates; nor are the assays named as the `reference`."""
-        names = cohort.values.columns
-        for name in reference:
-            if name not in names:
-                raise unknown_name("reference assay", name, names)
-        controls, named = np.array([is_control(name) for name in names]), names.isin(reference)
-        if named.any():
-            usable = named
-        elif (~controls).sum() >= _FEWEST_FOR_REFERENCE or cohort.scale == "counts":
-            usable = ~controls
+    Parameters
+    ----------
+    scale
+        `counts`, `rpm`, `log_rpm`, `intensity`, `ct` or `log`. `cross_predict` fills it in from a cohort. Without
+        it, only a plain array of log2 values is accepted.
+    reference
+        The assays to normalise by. By default they are abundant miRNAs that vary little and, if `fit` is given
+        labels, do not differ by class. A table of under 30 miRNAs, other than counts, uses its endogenous
+        controls, or its spike-ins if it has none, and is otherwise taken to be normalised already.
+    n_reference
+        The most miRNAs to choose as the reference, which never takes over a fifth of the table. With None, all
+        well-detected miRNAs serve, and stay in the output.
+    min_share
+        The share of the training samples that must detect a candidate; for counts, with 5 reads.
+
+    Attributes
+    ----------
+    normalization_
+        What was learned, with the steadiest reference first.
+    stability_
+        The assays that could have been the reference, best first, with their standard deviation in log2.
+    """
+
+    def __init__(
+        self,
+        scale: Scale | None = None,
+        reference: Sequence[str] | str | None = None,
+        n_reference: int | None = N_REFERENCE,
+        min_share: float = 0.2,
+    ) -> None:
+        self.scale, self.reference, self.n_reference, self.min_share = scale, reference, n_reference, min_share
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Learn the reference, the candidates and the values that fill their gaps.
+
+        Parameters
+        ----------
+        X
+            Training samples in rows, on `scale`. Controls are known by the names of a DataFrame's columns.
+        y
+            Their classes, which only keep miRNAs that differ by class out of the reference.
+        """
+        values = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", ensure_min_samples=2)
+        is_log = self.scale is None and not isinstance(X, pd.DataFrame) and np.nanmax(values) < _LARGEST_LOG
+        if self.scale not in SCALES and not is_log:
+            raise InputError(f"Give ReferenceNormalizer the `scale` of these values: {listed(SCALES)}.")
+        self._names = pd.Index(super().get_feature_names_out())
+        named = [self.reference] if isinstance(self.reference, str) else list(self.reference or ())
+        kinds = np.array([control_kind(name) or "" for name in self._names])
+        self._is_fixed = bool(named) or ((kinds == "").sum() < FEWEST_FOR_REFERENCE and self.scale != "counts")
+        if named:
+            self._usable = self._names.isin([found for name in named for found in MirBase().find(name, self._names)])
+        elif self._is_fixed:
+            # A spike-in does not see how much RNA went in, so it never votes beside U6.
+            self._usable = kinds == ("endogenous" if "endogenous" in kinds else "spike-in")
         else:
-            usable = controls
-        negatives = cohort.values.clip(upper=0).to_numpy(float) if cohort.scale == "intensity" else None
-        return cls(log_levels(cohort), cohort.scale, ~controls & ~named, usable, negatives)
+            self._usable = kinds == ""
+        self._is_mirna = kinds == ""
+        codes = None if y is None else pd.factorize(np.asarray(y))[0]
+        self.normalization_ = self.learn(values, codes)
+        pool, _, spread, _ = _by_stability(as_levels(values, self.scale or "log"), self._usable, codes, _REFERENCE_POOL)
+        self.stability_ = pd.Series(spread, self._names[pool], name="SD in log2")
+        return self
 
-    def learn(self, rows: np.ndarray | slice = slice(None), min_share: float = 0.2) -> Normalization:
-        """Learn from `rows` alone, keeping the candidates that vary and are detected in `min_share` of them."""
-        levels = self.levels[rows]
-        reference, reference_levels = _steady_reference(levels, self.may_be_reference)
+    def transform(self, X: ArrayLike) -> Any:
+        """The candidates' normalised log2 values; a DataFrame for a DataFrame.
+
+        Parameters
+        ----------
+        X
+            Samples with the columns that `fit` saw.
+        """
+        check_is_fitted(self)
+        values = validate_data(self, X, reset=False, dtype=float, ensure_all_finite="allow-nan")
+        logs = self.normalization_.log_values(as_levels(values, self.scale or "log"))
+        return pd.DataFrame(logs, X.index, self.get_feature_names_out()) if isinstance(X, pd.DataFrame) else logs
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
+        """The names of the candidates.
+
+        Parameters
+        ----------
+        input_features
+            The names of all columns, if `fit` saw none.
+        """
+        return super().get_feature_names_out(input_features)[self.normalization_.features]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def learn(
+        self,
+        values: np.ndarray,
+        codes: np.ndarray | None = None,
+        n_reference: int | None = None,
+        usable: np.ndarray | None = None,
+        markers: Sequence[int] = (),
+    ) -> Normalization:
+        """What `fit` would learn from other samples of the same columns, quickly and without changing this object.
+
+        Parameters
+        ----------
+        values, codes
+            The training samples, and a number for the class of each.
+        n_reference
+            In place of the transformer's own. It does not cut a reference of named assays or of controls.
+        usable
+            True for the only columns that may be candidates or references.
+        markers
+            The positions of columns that must not become references.
+        """
+        levels, size = as_levels(values, self.scale or "log"), n_reference or self.n_reference
+        usable = np.ones(values.shape[1], dtype=bool) if usable is None else usable
+        may_serve = self._usable & usable & ~np.isin(np.arange(len(usable)), markers)
+        size = None if self._is_fixed else size and min(size, max((self._usable & usable).sum() // 5, 1))
+        pool, means, _, n_level = _by_stability(levels, may_serve, codes, size and max(size, _REFERENCE_POOL))
+        # Fewer references are better than some that differ by class, down to half as many.
+        size = size and np.clip(n_level, (size + 1) // 2, size)
+        reference, means = pool[:size], means[:size]
+
         limit = np.log2(_FEWEST_READS) if self.scale == "counts" else -np.inf
         detected = (levels > limit - 1e-9).mean(axis=0)
-        features = np.flatnonzero(self.is_candidate & (detected >= min_share) & (detected > 0))
+        is_candidate = self._is_mirna & usable & (detected >= self.min_share) & (detected > 0)
+        is_candidate[reference] &= not (size or self._is_fixed)
+        features, offset = np.flatnonzero(is_candidate), _offset(values, self.scale)
 
-        offset = self._offset(levels, rows)
-        values = _with_offset(levels[:, features] - _shifts(levels[:, reference] - reference_levels), offset)
-        known = np.isfinite(values)
-        if self.scale == "ct":
-            fill = values.min(axis=0, where=known, initial=np.inf) - 1
-        else:
-            fill = values.mean(axis=0, where=known)
-        values = np.where(known, values, fill)
-        mean, sd = values.mean(axis=0), values.std(axis=0, ddof=1)
+        logs = _with_offset(levels[:, features] - median_shift(levels[:, reference] - means), offset)
+        known = np.isfinite(logs)
+        fill = faintest(logs, "assay")[0] - 1 if self.scale == "ct" else logs.mean(axis=0, where=known)
+        logs = np.where(known, logs, fill)
+        mean, sd = logs.mean(axis=0), logs.std(axis=0, ddof=1)
         if not (sd > 1e-9).any():
             raise InputError(
-                f"No miRNA both varies and is detected in {min_share:.0%} of the samples. "
+                f"No miRNA both varies and is detected in {self.min_share:.0%} of the samples. "
                 f"Check the matrix, and that its `scale` is {self.scale}."
             )
-        learned = Normalization(reference, reference_levels, offset, features, fill, mean, sd, ~known.all(axis=0))
+        learned = Normalization(reference, means, offset, features, fill, mean, sd, ~known.all(axis=0))
         return learned.keeping(np.flatnonzero(sd > 1e-9))
 
-    def _offset(self, levels: np.ndarray, rows: np.ndarray | slice) -> float:
-        """The size of the noise near zero: one read or RPM, or what background subtraction left below zero."""
-        if self.negatives is None:
-            return 0.0 if self.scale in ("ct", "log") else 1.0
-        negatives = self.negatives[rows]
-        if (negatives < 0).any():
-            return -float(np.median(negatives[negatives < 0]))
-        return float(np.exp2(levels.min(where=np.isfinite(levels), initial=np.inf)))
+
+def _offset(values: np.ndarray, scale: Scale | None) -> float:
+    """The size of the noise near zero: one read or RPM, or what background subtraction left below zero."""
+    if scale != "intensity":
+        return float(scale in ("counts", "rpm", "log_rpm"))
+    return float(-np.median(values[values < 0]) if (values < 0).any() else values.min(where=values > 0, initial=np.inf))
 
 
 def _with_offset(levels: np.ndarray, offset: float) -> np.ndarray:
     return np.log2(np.exp2(levels) + offset) if offset else levels
 
 
-def _shifts(differences: np.ndarray) -> np.ndarray:
-    """Each row's median over its finite entries, as a column; 0 if it has none."""
-    return (
-        np.ma.median(np.ma.masked_invalid(differences), axis=1).filled(0)[:, None]
-        if differences.size
-        else np.zeros((1, 1))
-    )
+def _by_stability(
+    levels: np.ndarray, usable: np.ndarray, codes: np.ndarray | None, most: int | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    """The `most` abundant usable columns that nearly all samples detected, best first; their means and spread.
 
-
-def _steady_reference(levels: np.ndarray, usable: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Of the abundant columns that nearly every sample detected, those that vary least; and their means."""
-    detected = np.isfinite(levels).mean(axis=0) * usable
-    pool = np.flatnonzero(detected >= max(0.9 * detected.max(), 0.5))
-    if not len(pool):
-        return pool, np.zeros(0)
-    known = np.isfinite(levels[:, pool])
-    means = levels[:, pool].mean(axis=0, where=known)
-    abundant = np.argsort(-means, kind="stable")[:_REFERENCE_POOL]
-    pool, means, known = pool[abundant], means[abundant], known[:, abundant]
-    differences = np.where(known, levels[:, pool] - means, np.nan)
-    spread = (differences - _shifts(differences)).std(axis=0, where=known)
-    steady = np.sort(np.argsort(spread, kind="stable")[:N_REFERENCE])
-    return pool[steady], means[steady]
+    Those that are level across the classes (analysis of variance, p > 0.2) come first, in order of spread, and
+    their number is returned last. The others follow in order of the evidence against them.
+    """
+    pool, means, rest = abundant_ratios(levels, usable, most)
+    known = np.isfinite(rest)
+    rest = np.where(known, rest - median_shift(rest), 0)
+    rest -= known * rest.mean(axis=0, where=known)
+    total, excess = (rest**2).sum(axis=0), np.ones(len(pool))
+    if codes is not None and 1 < len(found := np.unique(codes)) < len(codes):
+        members, freedom = codes == found[:, None], (len(found) - 1, len(codes) - len(found))
+        between = ((members @ rest) ** 2 / members.sum(axis=1, keepdims=True)).sum(axis=0) / freedom[0]
+        within = (total - between * freedom[0]) / freedom[1] + 1e-12
+        excess = np.maximum(between / within / fdtri(*freedom, 0.8), 1)
+    spread = np.sqrt(total / known.sum(axis=0))
+    order = np.lexsort((spread, excess))
+    return pool[order], means[order], spread[order], int((excess == 1).sum())

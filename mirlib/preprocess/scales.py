@@ -1,4 +1,4 @@
-"""Changes of scale. All but `standardized` treat each sample alone."""
+"""Changes of scale. All but `standardized` and `quantile_normalized` treat each sample alone."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from mirlib.cohort import LAST_CYCLE, Cohort
+from mirlib.cohort import LAST_CYCLE, Cohort, Scale
 from mirlib.errors import InputError, listed
 
 __all__ = ["log_expression", "to_rpm", "zscore_samples"]
@@ -19,6 +19,11 @@ def zscore_samples(values: Values) -> Values:
     """Give each sample mean 0 and standard deviation 1 (n - 1) over its measured features.
 
     NaN stays NaN, and a constant sample becomes 0.
+
+    Parameters
+    ----------
+    values
+        An array or a DataFrame with the samples in rows. The result is of the same kind.
     """
     array = np.asarray(values, dtype=float)
     centred = array - np.nanmean(array, axis=1, keepdims=True)
@@ -31,7 +36,13 @@ def zscore_samples(values: Values) -> Values:
 
 
 def to_rpm(cohort: Cohort) -> Cohort:
-    """Reads per million, from counts, RPM or log2(RPM + 1)."""
+    """Reads per million, from counts, RPM or log2(RPM + 1).
+
+    Parameters
+    ----------
+    cohort
+        A sequenced cohort. Any other scale is refused.
+    """
     values = cohort.values
     if cohort.scale == "rpm":
         return cohort
@@ -52,6 +63,11 @@ def log_expression(cohort: Cohort) -> Cohort:
     """Values on a log2 scale on which higher means more. NaN stays NaN.
 
     Counts and RPM become log2(RPM + 1), intensities log2(max(x, 0) + 1), and Ct becomes 40 - Ct.
+
+    Parameters
+    ----------
+    cohort
+        A cohort on any scale. One that is on a log scale is returned as it is.
     """
     if cohort.scale in ("counts", "rpm"):
         return cohort.with_values(np.log2(to_rpm(cohort).values + 1), "log_rpm")
@@ -63,18 +79,51 @@ def log_expression(cohort: Cohort) -> Cohort:
 
 
 def log_levels(cohort: Cohort) -> np.ndarray:
+    """A cohort's values `as_levels`."""
+    return as_levels(cohort.values.to_numpy(dtype=float), cohort.scale)
+
+
+def as_levels(values: np.ndarray, scale: Scale) -> np.ndarray:
     """Log2 abundance up to a constant for each sample: -inf where undetected, NaN where not measured.
 
     Undetected means a linear value of 0 or less, or a Ct that is blank or 40 and above.
     """
-    values = cohort.values.to_numpy(dtype=float)
-    if cohort.scale == "log":
+    if scale == "log":
         return values
-    if cohort.scale == "ct":
+    if scale == "ct":
         return np.where(values < LAST_CYCLE, LAST_CYCLE - values, -np.inf)
-    linear = np.exp2(values) - 1 if cohort.scale == "log_rpm" else values
+    linear = np.exp2(values) - 1 if scale == "log_rpm" else values
     with np.errstate(divide="ignore"):
         return np.log2(np.maximum(linear, 0))
+
+
+def median_shift(log_ratios: np.ndarray) -> np.ndarray:
+    """The median of ratios, in logs: each row's median over its finite entries, as a column; 0 if it has none."""
+    finite = np.isfinite(log_ratios)
+    # Sorting is many times faster than a masked median. The last column serves the rows with nothing finite.
+    ordered = np.sort(np.column_stack([np.where(finite, log_ratios, np.inf), np.full(len(finite), np.inf)]), axis=1)
+    count = finite.sum(axis=1, keepdims=True)
+    middle = np.take_along_axis(ordered, np.hstack([(count - 1) // 2, count // 2]), axis=1)
+    return np.where(count > 0, middle.mean(axis=1, keepdims=True), 0)
+
+
+def abundant_ratios(
+    levels: np.ndarray, usable: np.ndarray | bool = True, most: int | None = None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The `most` abundant `usable` columns that nearly all samples detected, their means, and levels minus those."""
+    detected = np.isfinite(levels).mean(axis=0) * usable
+    pool = np.flatnonzero(detected >= max(0.9 * detected.max(initial=0), 0.5))
+    means = levels[:, pool].mean(axis=0, where=np.isfinite(levels[:, pool]))
+    kept = np.argsort(-means, kind="stable")[:most]
+    ratios = levels[:, pool[kept]] - means[kept]
+    return pool[kept], means[kept], np.where(np.isfinite(ratios), ratios, np.nan)
+
+
+def quantile_normalized(values: pd.DataFrame) -> pd.DataFrame:
+    """Give every sample the mean distribution of all. Tied values stay tied."""
+    typical = np.sort(values.to_numpy(), axis=1).mean(axis=0)
+    levels = np.interp(values.rank(axis=1), np.arange(len(typical)) + 1, typical)
+    return pd.DataFrame(levels, values.index, values.columns)
 
 
 def varies(X: np.ndarray) -> np.ndarray:

@@ -1,30 +1,32 @@
-"""A cohort made ready for a biomarker search: which classes, and which samples are one patient."""
+"""A cohort made ready for a biomarker search: which classes, which samples, and which of them are one patient."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy import stats
+from sklearn.decomposition import PCA
 
-from mirlib.cohort import Cohort, label_key
+from mirlib.cohort import Cohort
 from mirlib.errors import InputError, listed
-from mirlib.evaluate.classes import as_names, named_classes, patients_by_class
-from mirlib.evaluate.search.quality import duplicate_pairs
-from mirlib.evaluate.splits import patient_codes
-from mirlib.preprocess.reference import Assay, Normalization
+from mirlib.names import MirBase, is_control
+from mirlib.preprocess.reference import Normalization, ReferenceNormalizer
+from mirlib.preprocess.scales import log_levels
+from mirlib.stats.classes import as_names, choose_classes, people
+from mirlib.stats.confounding import covariate_matrix
+from mirlib.stats.differential import detection_share
+from mirlib.stats.quality import assay_measures, screened
+
+__all__ = ["design_study"]
 
 # With three patients a class, no relabelling test can reach p < 0.05.
 FEWEST_PATIENTS = 4
 MOST_SAMPLES, MOST_VALUES, MOST_CLASSES = 5_000, 50_000_000, 20
-
-_CONTROL_LABEL = re.compile(
-    r"(?<!un)control|(?<!un)healthy|(?<!ab)normal|^(hc|ctrl|ctl|benign|negative|neg|-|no|false)$"
-)
+_OUTLIER_MADS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,34 +35,44 @@ class Study:
 
     Attributes
     ----------
+    cohort, levels
+        The samples and assays that passed the screen, and their log2 levels before normalisation.
     classes, codes
         The class names with the control first, and each sample's position among them.
     patients
-        A number for each sample's patient. Near-identical samples (`duplicates`) share one.
-    normalization
-        Learned from all samples: for description and the final model, never for cross-validation.
+        A number for each sample's patient. Replicates share one.
+    normalizer
+        Fitted to all samples: for description and the final model, never for cross-validation.
     notes
-        What was decided on the user's behalf.
+        What was left out or joined, by name.
     """
 
     cohort: Cohort
+    levels: np.ndarray
     classes: tuple[str, ...]
     codes: np.ndarray
     patients: np.ndarray
-    assay: Assay
-    normalization: Normalization
-    duplicates: pd.DataFrame
+    normalizer: ReferenceNormalizer
     notes: tuple[str, ...]
+
+    @property
+    def normalization(self) -> Normalization:
+        return self.normalizer.normalization_
 
     @property
     def log_values(self) -> pd.DataFrame:
         """The normalised log2 values of the candidate miRNAs."""
-        names = self.cohort.values.columns[self.normalization.features]
-        return pd.DataFrame(self.normalization.log_values(self.assay.levels), self.cohort.values.index, names)
+        return self.normalizer.transform(self.cohort.values)
 
     @property
     def reference(self) -> list[str]:
+        """The assays that the samples are normalised by, steadiest first."""
         return list(self.cohort.values.columns[self.normalization.reference])
+
+    @property
+    def n_features(self) -> int:
+        """The number of features that are not controls."""
+        return sum(not is_control(name) for name in self.cohort.values.columns)
 
     @property
     def sizes(self) -> pd.DataFrame:
@@ -68,103 +80,84 @@ class Study:
         sizes = pd.Series(self.patients).groupby(self.codes).agg(samples="size", patients="nunique")
         return sizes.set_axis(pd.Index(self.classes, name="class"))
 
+    def learn(self, rows: np.ndarray | slice, **options: Any) -> Normalization:
+        """The normalisation of a training set.
+
+        Parameters
+        ----------
+        rows
+            The only samples that are looked at.
+        **options
+            `n_reference`, `usable` and `markers`, as in `ReferenceNormalizer.learn`.
+        """
+        return self.normalizer.learn(self.cohort.values.to_numpy(float)[rows], self.codes[rows], **options)
+
+    def covariates(self, names: Sequence[str] | str | None, mirbase: MirBase | None = None) -> pd.DataFrame:
+        """Covariates as numbers, with an indicator for each category but the first.
+
+        Parameters
+        ----------
+        names
+            Columns of the sample sheet, or measures of the assay, as `confounders` names them.
+        mirbase
+            As in `confounders`.
+        """
+        return covariate_matrix(self.cohort, names, mirbase)
+
+    def quality(self, mirbase: MirBase | None = None) -> pd.DataFrame:
+        """One row a sample: the measures of the assay that `confounders` tests, and how unusual the sample is.
+
+        `distance` is the root mean square of its standardised `log_values`. An `outlier` lies more than five robust
+        standard deviations above the median of the logarithm of that.
+
+        Parameters
+        ----------
+        mirbase
+            As in `confounders`.
+        """
+        values = self.log_values
+        distance = np.sqrt((((values - values.median()) / values.std()) ** 2).mean(axis=1))
+        logs = np.log(distance.clip(lower=1e-6))
+        limit = logs.median() + _OUTLIER_MADS * stats.median_abs_deviation(logs, scale="normal")
+        return assay_measures(self.cohort, mirbase).assign(distance=distance, outlier=logs > limit)
+
+    def components(self) -> pd.DataFrame:
+        """The samples' first two principal components, each named with its share of the variance."""
+        # The column of zeros gives a one-miRNA table its second axis.
+        padded = np.column_stack([self.log_values, np.zeros(len(self.codes))])
+        pca = PCA(2, random_state=0).fit(padded)
+        names = [f"PC{k} ({share:.0%} of the variance)" for k, share in enumerate(pca.explained_variance_ratio_, 1)]
+        return pd.DataFrame(pca.transform(padded), self.cohort.values.index, names)
+
 
 def design_study(
     cohort: Cohort, case: object = None, control: object = None, reference: Sequence[str] | str | None = None
 ) -> Study:
-    """Keep the classes to compare, and check that they can be cross-validated.
+    """Keep the classes to compare, screen their samples and assays, and check that they can be cross-validated.
+
+    Failed samples and assays that one class never ran are left out, and replicates become one patient.
 
     Parameters
     ----------
+    cohort
+        A cohort with labels, on any scale. Each class needs 4 patients.
     case, control
-        `case` names one class or several. Whichever of the two is not given stands for all other classes.
+        The classes to compare, as in `choose_classes`.
     reference
-        Assays to normalise by, in place of the steady miRNAs that are otherwise chosen.
+        Assays to normalise by, in place of those that `ReferenceNormalizer` would choose.
     """
-    notes: list[str] = []
-    if (unlabelled := cohort.labels.isna()).any():
-        notes.append(f"Samples without a label are left out: {listed(cohort.values.index[unlabelled])}.")
-        cohort = cohort.take(~unlabelled)
-    people = pd.Series(patient_codes(cohort.patients, len(cohort.values)), cohort.values.index)
-    classes = _classes(cohort, case, control, notes)
-    cohort = cohort.take(cohort.labels.isin(classes))
-    _check_size(cohort)
-
-    assay = Assay.of(cohort, as_names(reference))
-    if (empty := ~np.isfinite(assay.levels).any(axis=1)).any():
-        raise InputError(f"Nothing was detected in these samples: {listed(cohort.values.index[empty])}. Remove them.")
-    codes = pd.Index(classes).get_indexer(cohort.labels)
-    normalization = assay.learn(min_share=detection_share(codes))
-    if not len(normalization.reference):
-        notes.append("**No reference assay was found, so the samples are not normalised.** Name one with `reference`.")
-    elif (lost := ~np.isfinite(assay.levels[:, normalization.reference]).any(axis=1)).any():
-        notes.append(f"Left out, since no reference assay was detected in them: {listed(cohort.values.index[lost])}.")
-        rest = design_study(cohort.take(~lost), classes[1:], classes[0], reference)
-        return replace(rest, notes=(*notes, *rest.notes))
-    duplicates = duplicate_pairs(pd.DataFrame(normalization.standardized(assay.levels), cohort.values.index))
-    declared = people[cohort.values.index]
-    patients = _joined(declared, duplicates)
-    if patients.max() + 1 < declared.nunique():
-        pairs = listed(duplicates["sample"].astype(str) + " = " + duplicates["twin"].astype(str), 4)
-        notes.append(f"Near-identical samples are kept on one side of every split: {pairs}.")
-
-    study = Study(cohort, tuple(map(str, classes)), codes, patients, assay, normalization, duplicates, tuple(notes))
-    _check_patients(study.sizes["patients"])
-    return study
-
-
-def detection_share(codes: np.ndarray) -> float:
-    """The share of samples that must detect a candidate: half of the smallest class, so that it may be its own."""
-    return float(np.bincount(codes).min() / len(codes) / 2)
-
-
-def _classes(cohort: Cohort, case: object, control: object, notes: list[str]) -> list[str]:
-    sizes = patients_by_class(cohort)
-    cases = named_classes(cohort, case)
-    controls = [] if control is None else [cohort.find_label(control)]
-    if set(cases) & set(controls):
-        raise InputError(f"'{controls[0]}' cannot be both `case` and `control`.")
-
-    others = [] if cases and controls else [name for name in sizes.index if name not in cases + controls]
-    small = [name for name in others if sizes[name] < FEWEST_PATIENTS]
-    if small and len(cases + controls + others) - len(small) >= 2:
-        notes.append(f"Classes with fewer than {FEWEST_PATIENTS} patients are left out: {listed(small)}.")
-        others = [name for name in others if name not in small]
-    others.sort(key=lambda name: not _CONTROL_LABEL.search(label_key(name)))
-    classes = list(dict.fromkeys(controls + others + cases))
-
-    if len(classes) < 2:
-        raise InputError(f"Two classes are needed, but `label` holds only: {listed(classes) or 'blanks'}.")
-    if len(classes) > MOST_CLASSES:
-        raise InputError(
-            f"`label` holds {len(classes)} classes ({listed(classes, 4)}), and a panel can tell at most "
-            f"{MOST_CLASSES} apart. Pass another column, or choose with `case` and `control`."
-        )
-    _check_patients(sizes[classes])
-    return classes
-
-
-def _check_patients(sizes: pd.Series) -> None:
-    if small := [f"{name} has {size}" for name, size in sizes.items() if size < FEWEST_PATIENTS]:
-        raise InputError(
-            f"Nested cross-validation needs at least {FEWEST_PATIENTS} patients in each class, but "
-            f"{listed(small)}. Samples count as one patient if they are near-identical, or share an id in "
-            "`group` (by default a column such as 'patient', if there is one)."
-        )
-
-
-def _check_size(cohort: Cohort) -> None:
+    known_notes, named = len(cohort.provenance.notes), as_names(reference)
+    cohort, classes = choose_classes(cohort, case, control, FEWEST_PATIENTS, needs_control=None)
     n_samples, n_features = cohort.values.shape
-    if n_samples > MOST_SAMPLES or n_samples * n_features > MOST_VALUES:
+    if n_samples > MOST_SAMPLES or n_samples * n_features > MOST_VALUES or len(classes) > MOST_CLASSES:
         raise InputError(
-            f"The comparison takes at most {MOST_SAMPLES:,} samples and {MOST_VALUES:,} values, and this is "
-            f"{n_samples:,} samples by {n_features:,} features. Choose fewer classes with `case` and `control`, "
-            "or keep some samples aside as `validation_matrix`."
+            f"A search takes at most {MOST_SAMPLES:,} samples, {MOST_VALUES:,} values and {MOST_CLASSES} classes, "
+            f"and this is {n_samples:,} samples by {n_features:,} features in {len(classes)} classes "
+            f"({listed(classes, 4)}). Choose fewer classes with `case` and `control`, or keep some samples aside as "
+            "`validation_matrix`."
         )
-
-
-def _joined(people: pd.Series, duplicates: pd.DataFrame) -> np.ndarray:
-    """Patient numbers from 0 up, with patients who share a near-identical sample merged."""
-    links = (people[duplicates["sample"]].to_numpy(), people[duplicates["twin"]].to_numpy())
-    graph = coo_array((np.ones(len(duplicates)), links), shape=(people.max() + 1,) * 2)
-    return pd.factorize(connected_components(graph, directed=False)[1][people])[0]
+    cohort = screened(cohort, classes, named, FEWEST_PATIENTS)
+    codes = pd.Index(classes).get_indexer(cohort.labels)
+    normalizer = ReferenceNormalizer(cohort.scale, named, min_share=detection_share(codes)).fit(cohort.values, codes)
+    patients, notes = pd.factorize(people(cohort))[0], cohort.provenance.notes[known_notes:]
+    return Study(cohort, log_levels(cohort), tuple(map(str, classes)), codes, patients, normalizer, notes)
