@@ -11,6 +11,7 @@ from .cohort import Cohort as Cohort
 from .datasets.user import load_cohort as load_cohort
 from .errors import InputError as InputError
 from .errors import MirlibError as MirlibError
+from .report.panel_text import write_up as write_up
 from .report.run import Run as Run
 from .report.verdict import panel_verdict as panel_verdict
 

@@ -1,6 +1,11 @@
 from .held_out import HeldOut as HeldOut
 from .held_out import cross_predict as cross_predict
 from .metrics import auc as auc
+from .search.candidates import plan_search as plan_search
+from .search.nested import nested_cv as nested_cv
+from .search.performance import nested_performance as nested_performance
+from .search.permutation import permutation_test as permutation_test
+from .search.pooling import pool_cohorts as pool_cohorts
 from .search.study import design_study as design_study
 from .splits import share_splits as share_splits
 from .splits import site_folds as site_folds

@@ -11,6 +11,8 @@ from mirlib.errors import listed
 
 __all__ = ["panel_verdict"]
 
+# The panel adds to the covariates if the interval of its gain in AUC lies above this.
+_WORTHWHILE_GAIN = 0.01
 # The worst that applies decides.
 _OPENINGS = {
     "no signal": "No signal was found, so no panel can be recommended.",
@@ -44,7 +46,7 @@ def panel_verdict(
     The `level` is the first of these that applies.
 
     - `no signal`: the search did not beat shuffled labels.
-    - `confounded`: the classes differ in something else, and the panel is not shown to add to it.
+    - `confounded`: the classes differ in something else, and the panel is not shown to add 0.01 to its AUC.
     - `not replicated`: in another cohort, the interval of the AUC reaches down to 0.5.
     - `qualified signal`: the classes differ in something else, the panel adds nothing to the covariates, or
       there are `doubts`.
@@ -57,7 +59,7 @@ def panel_verdict(
     confounders
         The table of `mirlib.stats.confounders`.
     added
-        The table of the nested result's `added_value`, whose index is named after the covariates.
+        The table of `nested_performance(result).added_value`.
     elsewhere
         A row for each cohort that took no part in training, with its `AUC` and the bounds `low` and `high`.
     doubts
@@ -67,14 +69,15 @@ def panel_verdict(
     if p >= 0.05:
         found["no signal"].append(f"The search did not clearly beat shuffled labels (p = {p:.2g}).")
     flagged = [] if confounders is None else confounders[confounders["confounded"]].to_dict("records")
-    adds = added is not None and added["low"].iloc[-1] > 0
+    adds = added is not None and added["low"].iloc[-1] > _WORTHWHILE_GAIN
     grave = "confounded" if flagged and not adds else "qualified signal"
     if flagged:
         columns = (f"{row['column']} (AUC {row['AUC']:.3f} alone; {row['by class']})" for row in flagged)
         found[grave].append(f"The classes also differ in {listed(columns, 5)}.")
     if added is not None:
         gain = "{:+.3f} (95% interval {:+.3f} to {:+.3f})".format(*added.iloc[-1])
-        found["signal" if adds else grave].append(f"Beyond {added.index.name}, the panel changes the AUC by {gain}.")
+        rivals = added.attrs["covariates"]
+        found["signal" if adds else grave].append(f"Beyond {rivals}, the panel changes the AUC by {gain}.")
     for name, (area, low, high) in [] if elsewhere is None else elsewhere[["AUC", "low", "high"]].iterrows():
         figure = f"In {name}, which took no part in training, the AUC is {area:.2f} ({low:.2f} to {high:.2f})."
         found["signal" if low > 0.5 else "not replicated"].append(figure)

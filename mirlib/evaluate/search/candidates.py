@@ -1,22 +1,24 @@
-"""The ways to build a panel that are compared, and all of them fitted to one set of training samples."""
+"""The ways to build a panel that a search compares."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
 
-from mirlib.classify.linear import fit_linear_svm, fit_logistic, fit_pca_lda
+from mirlib.classify.linear import fit_estimator, fit_linear_svm, fit_logistic, fit_pca_lda
 from mirlib.cohort import label_key
-from mirlib.errors import InputError, unknown_name
-from mirlib.evaluate.classes import as_names
-from mirlib.evaluate.search.study import Study, detection_share
+from mirlib.errors import InputError, listed, unknown_name
+from mirlib.evaluate.search.study import Study
+from mirlib.evaluate.search.training import Candidate, Search, TrainingSet
 from mirlib.names import MirBase
-from mirlib.preprocess.scales import zscore_samples
-from mirlib.select.base import RankingSelector
+from mirlib.preprocess.reference import N_REFERENCE
+from mirlib.select.elastic_net import ElasticNetSelector
 from mirlib.select.gsmmd import GsMMDSelector
 from mirlib.select.lasso import LassoSelector
 from mirlib.select.panel import match_panel
@@ -25,11 +27,17 @@ from mirlib.select.rfe import RFESelector
 from mirlib.select.sam import SAMSelector
 from mirlib.select.ttest import TTestSelector
 from mirlib.select.uff import UFFSelector
+from mirlib.stats.classes import as_names
 
-SELECTORS: dict[str, Callable[[int], RankingSelector]] = {
+__all__ = ["plan_search"]
+
+FIXED, OWN = "fixed panel", "your panel"
+SELECTORS: dict[str, Any] = {
     "PCA": PCASelector,
     "t-test": TTestSelector,
     "lasso": LassoSelector,
+    "elastic net": ElasticNetSelector,
+    FIXED: (),
     "SAM": SAMSelector,
     "UFF": UFFSelector,
     "gsMMD up": GsMMDSelector,
@@ -37,126 +45,157 @@ SELECTORS: dict[str, Callable[[int], RankingSelector]] = {
     "RFE": RFESelector,
     "ensemble RFE": partial(RFESelector, n_bootstraps=40),
 }
-FIXED = "fixed panel"
 CLASSIFIERS = {"logistic": fit_logistic, "PCA-LDA": fit_pca_lda, "SVM": fit_linear_svm}
-DEFAULT_SELECTORS = ("PCA", "t-test", "lasso", FIXED)
 SIZES = (3, 5, 10, 20)
 LARGEST_PANEL = 100
-
-
-class Candidate(NamedTuple):
-    """One way to build a panel."""
-
-    selector: str
-    size: int
-    classifier: str
-
-    def __str__(self) -> str:
-        return f"{self.selector}, {self.size} miRNA{'s' * (self.size > 1)}, {self.classifier}"
-
-
-@dataclass(frozen=True)
-class Search:
-    """The `candidates`, smallest first; those that may be recommended; and the fixed panel's columns."""
-
-    candidates: tuple[Candidate, ...]
-    eligible: tuple[Candidate, ...]
-    fixed: tuple[int, ...]
+# Each assay loses some markers. Accuracy at home cannot see that, and many correlated markers insure against it.
+TRAVELLING_SIZE = 30
 
 
 def plan_search(
     study: Study,
-    mirbase: MirBase,
-    selectors: Sequence[str] | str = DEFAULT_SELECTORS,
-    classifiers: Sequence[str] | str = tuple(CLASSIFIERS),
+    mirbase: MirBase | None = None,
+    selectors: Any = ("PCA", "t-test", "lasso", "elastic net", FIXED),
+    classifiers: Any = tuple(CLASSIFIERS),
     panel_size: int | None = None,
+    *,
+    max_assays: int | None = None,
+    panel: Sequence[str] | str | None = None,
+    measurable: Sequence[str] | None = None,
+    site: str | None = None,
+    specificity: float | None = None,
+    sensitivity: float | None = None,
 ) -> Search:
-    """Every selector with every classifier at 3, 5, 10 and 20 miRNAs, as far as the cohort's size allows.
+    """List the candidates: every selector with every classifier, at 3, 5, 10 and 20 miRNAs.
 
-    With `panel_size`, that size is added and only it may be recommended. The fixed blood panel takes part with
-    those of its 12 miRNAs that were detected, if they are at least half.
+    With `measurable` or `site` the panel is meant for another laboratory. Then, unless its size is set, only the
+    30 best miRNAs by the t-test can be recommended.
+
+    Parameters
+    ----------
+    study
+        From `design_study`. No panel has more miRNAs than half of its samples, unless that is asked for.
+    mirbase
+        Finds the miRNAs of a fixed panel under their other names. Without it, names match by spelling.
+    selectors
+        Names (PCA, t-test, lasso, elastic net, fixed panel, SAM, UFF, gsMMD up, gsMMD down, RFE, ensemble RFE) or
+        scikit-learn selectors. Such a selector sees the normalised log2 values, and keeps its own panel size.
+    classifiers
+        Names (logistic, PCA-LDA, SVM) or scikit-learn classifiers with a linear `decision_function`. They see the
+        standardised panel. A `class_weight` of None becomes "balanced", and a `random_state` of None becomes 0.
+    panel_size
+        This size is added, and only it can be recommended.
+    max_assays
+        The most assays to measure, references included. About a quarter go to the reference.
+    panel
+        Your own miRNAs, which then take the place of the `selectors`.
+    measurable
+        The only columns of the cohort that may enter the panel or the reference.
+    site
+        The column that names each sample's cohort. miRNAs whose effect agrees among the cohorts are preferred.
+    specificity, sensitivity
+        The share of the controls, or of the cases, that the threshold should call correctly. By default the
+        likeliest class is called.
     """
-    selectors = _known("selector", selectors, [*SELECTORS, FIXED])
-    classifiers = _known("classifier", classifiers, list(CLASSIFIERS))
-    names = study.cohort.values.columns[study.normalization.features]
-    largest = min(len(names), LARGEST_PANEL)
-    if panel_size is not None and panel_size not in range(1, largest + 1):
-        raise InputError(f"`panel_size` must be a whole number from 1 to {largest}, not {panel_size}.")
-    sizes = {min(size, largest) for size in SIZES if size <= len(study.codes) / 2}
-    sizes |= set() if panel_size is None else {int(panel_size)}
+    names, mirbase = study.cohort.values.columns, mirbase or MirBase()
+    _check_whole("panel_size", panel_size, 1, LARGEST_PANEL)
+    _check_whole("max_assays", max_assays, 2, 10_000)
+    own = tuple(dict.fromkeys(names.get_loc(mirbase.find(name, names)[0]) for name in as_names(panel)))
+    spare = N_REFERENCE if max_assays is None else max_assays - (len(own) or panel_size or 3 * max_assays // 4)
+    search = Search(
+        selectors={OWN: own} if own else _named("selector", selectors, SELECTORS),
+        classifiers={
+            name: partial(fit_estimator, fit) if isinstance(fit, BaseEstimator) else fit
+            for name, fit in _named("classifier", classifiers, CLASSIFIERS).items()
+        },
+        sites=_sites(study, site),
+        operating_point=_operating_point(specificity=specificity, sensitivity=sensitivity),
+        normalizing={
+            "n_reference": int(np.clip(spare, 1, N_REFERENCE)),
+            "usable": None if measurable is None else names.isin(measurable),
+            "markers": own,
+        },
+    )
+    everyone = TrainingSet(study, search).fit(np.arange(len(study.codes)))
+    features, n_reference = everyone.normalization_.features, len(everyone.normalization_.reference)
+    if absent := [names[column] for column in own if column not in features]:
+        raise InputError(f"These miRNAs of `panel` are controls, references or too seldom detected: {listed(absent)}.")
 
-    matches = match_panel(names, mirbase)
-    fixed = list(dict.fromkeys(found[0] for found in matches.values() if found))
-    panels = [(selector, size) for selector in selectors if selector != FIXED for size in sizes]
-    if FIXED in selectors and 2 * len(fixed) >= len(matches):
-        panels.append((FIXED, len(fixed)))
-    panels.sort(key=lambda panel: panel[1])
-    candidates = tuple(Candidate(*panel, classifier) for panel in panels for classifier in classifiers)
-    eligible = tuple(candidate for candidate in candidates if panel_size in (None, candidate.size))
+    room = min(len(features), (max_assays or len(names)) - n_reference * bool(max_assays))
+    travels = (measurable is not None or site is not None) and not (own or panel_size)
+    wanted = min(TRAVELLING_SIZE, room) if travels else panel_size
+    sizes = {min(size, room) for size in SIZES if size <= len(study.codes) / 2} | {wanted or 0}
+    panels, chosen = [], dict(search.selectors)
+    for name, selector in search.selectors.items():
+        if name == FIXED:
+            matches = match_panel(names[features], mirbase)
+            chosen[name] = tuple({names.get_loc(found[0]) for found in matches.values() if found})
+            panels += [(name, len(chosen[name]))] * (2 * len(chosen[name]) >= len(matches))
+        elif isinstance(selector, BaseEstimator | tuple):
+            panels.append((name, len(everyone.ranking(name, study.codes, LARGEST_PANEL))))
+        else:
+            panels += [(name, size) for size in sizes]
+    candidates = tuple(
+        Candidate(name, size, classifier)
+        for name, size in sorted(panels, key=lambda panel: panel[1])
+        for classifier in search.classifiers
+        if 0 < size <= min(room, LARGEST_PANEL)
+    )
+    eligible = tuple(each for each in candidates if panel_size in (None, each.size))
+    if travels:
+        eligible = tuple(each for each in eligible if each[:2] == ("t-test", wanted)) or eligible
     if not eligible:
+        offered = listed(f"{name} has {size}" for name, size in panels if size > 0) or "none has any"
         raise InputError(
-            f"The fixed panel alone cannot serve: {len(fixed)} of its {len(matches)} miRNAs were detected"
-            f"{f', and `panel_size` is {panel_size}' if panel_size else ''}. Add other `selectors`."
+            f"No panel fits. Beside {n_reference} reference assays there is room for 1 to "
+            f"{max(min(room, LARGEST_PANEL), 0)} miRNAs, and {offered}. Change `selectors`, `panel_size` or "
+            "`max_assays`. The fixed panel needs half of its miRNAs to be detected."
         )
-    return Search(candidates, eligible, tuple(study.cohort.values.columns.get_indexer(fixed)))
+    return replace(search, selectors=chosen, candidates=candidates, eligible=eligible)
 
 
-def _known(what: str, names: Sequence[str] | str, known: list[str]) -> list[str]:
+def _check_whole(name: str, value: object, least: int, most: int) -> None:
+    if value is not None and not (isinstance(value, int | np.integer) and least <= value <= most):
+        raise InputError(f"`{name}` must be a whole number from {least} to {most}, not {value}.")
+
+
+def _operating_point(**targets: float | None) -> dict[str, float]:
+    given = {name: share for name, share in targets.items() if share is not None}
+    if len(given) > 1 or not all(isinstance(share, float) and 0 < share < 1 for share in given.values()):
+        raise InputError("Give either `specificity` or `sensitivity`, as a share between 0 and 1, such as 0.95.")
+    return given
+
+
+def _sites(study: Study, site: str | None) -> np.ndarray:
+    if site is None:
+        return np.zeros(len(study.codes), dtype=int)
+    sheet = study.cohort.samples
+    if site not in sheet:
+        raise unknown_name("`site` column", site, sheet.columns)
+    sites = pd.factorize(sheet[site])[0]
+    if sites.min() < 0 or not pd.crosstab(sites, study.codes).all(axis=1).any():
+        raise InputError(f"Every sample needs a value of '{site}', and some cohort must hold all of the classes.")
+    return sites
+
+
+def _named(what: str, given: Any, known: Mapping[str, Any]) -> dict[str, Any]:
+    """Each name's entry in `known`, and each estimator under its own description."""
+
     def key(name: str) -> str:
         return "".join(filter(str.isalnum, label_key(name)))
 
-    spellings = {key(name): name for name in known}
-    for name in as_names(names) or [""]:
-        if key(name) not in spellings:
-            raise unknown_name(what, name, known)
-    return list(dict.fromkeys(spellings[key(name)] for name in as_names(names)))
-
-
-class Fitted(NamedTuple):
-    """A candidate after training. `features` are positions among the training set's features."""
-
-    features: np.ndarray
-    weights: np.ndarray
-    intercepts: np.ndarray
-
-    def scores(self, standardized: np.ndarray) -> np.ndarray:
-        return standardized[:, self.features] @ self.weights.T + self.intercepts
-
-
-class TrainingSet:
-    """Some samples of a study. What needs no labels is learned once, and serves every relabelling."""
-
-    def __init__(self, study: Study, rows: np.ndarray, fixed: Sequence[int] = ()) -> None:
-        self.normalization = study.assay.learn(rows, detection_share(study.codes))
-        self.X = np.asfortranarray(self.normalization.standardized(study.assay.levels[rows]))
-        self._label_free = {FIXED: np.flatnonzero(np.isin(self.normalization.features, fixed))}
-
-    def fit(self, codes: np.ndarray, candidates: Sequence[Candidate]) -> list[Fitted]:
-        """Fit each candidate. A selector ranks once, and every panel size takes the head of that ranking."""
-        largest = max(candidate.size for candidate in candidates)
-        selectors = {candidate.selector for candidate in candidates}
-        rankings = {name: self._ranking(name, codes, largest) for name in selectors}
-        fits = []
-        for selector, size, classifier in candidates:
-            features = rankings[selector][:size]
-            if len(features):
-                weights, intercepts = CLASSIFIERS[classifier](self.X[:, features], codes)
-            else:
-                weights, intercepts = np.zeros((codes.max() + 1, 0)), np.zeros(codes.max() + 1)
-            fits.append(Fitted(features, weights, intercepts))
-        return fits
-
-    def _ranking(self, name: str, codes: np.ndarray, size: int) -> np.ndarray:
-        if name in self._label_free:
-            return self._label_free[name]
-        selector = SELECTORS[name](size)
-        if not selector.uses_labels:
-            # As in the papers, these see linear values with each sample standardised.
-            logs = self.X * self.normalization.sd + self.normalization.mean
-            linear = zscore_samples(np.exp2(logs - logs.max(axis=1, keepdims=True))) if logs.shape[1] > 1 else logs
-            self._label_free[name] = np.argsort(-selector.choose(linear, None)[1], kind="stable")
-            return self._label_free[name]
-        # The classes take turns, so that an easy class cannot fill the panel with its own markers.
-        targets = [codes] if codes.max() == 1 else [codes == code for code in range(codes.max() + 1)]
-        orders = [np.argsort(-selector.choose(self.X, y)[1], kind="stable")[:size] for y in targets]
-        return np.array(list(dict.fromkeys(np.column_stack(orders).ravel().tolist())))
+    spellings, found = {key(name): name for name in known}, {}
+    items = (
+        [given] if isinstance(given, BaseEstimator) else given if isinstance(given, list | tuple) else as_names(given)
+    )
+    for item in items or [""]:
+        if isinstance(item, BaseEstimator):
+            defaults = {"class_weight": "balanced", "random_state": 0}
+            unset = {name: name.split("__")[-1] for name, value in item.get_params().items() if value is None}
+            settings = {name: defaults[last] for name, last in unset.items() if last in defaults}
+            found[" ".join(repr(item).split())] = clone(item).set_params(**settings)
+        elif key(item) in spellings:
+            found[spellings[key(item)]] = known[spellings[key(item)]]
+        else:
+            raise unknown_name(what, item, known)
+    return found

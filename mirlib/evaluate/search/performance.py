@@ -2,147 +2,197 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import RidgeClassifierCV
-from sklearn.metrics import roc_curve
+from numpy.typing import ArrayLike
+from scipy.special import logit
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from mirlib.classify.base import balanced_weights
+from mirlib.errors import InputError, listed
 from mirlib.evaluate import metrics
-from mirlib.evaluate.search.candidates import TrainingSet
-from mirlib.evaluate.search.nested import NestedResult
-from mirlib.evaluate.two_class.stability import nogueira_index
-from mirlib.parallel import parallel_map
+from mirlib.evaluate.held_out import HeldOut, cross_predict
+from mirlib.evaluate.search.nested import NestedResult, threshold_for
+from mirlib.evaluate.splits import stratified_folds
+
+__all__ = ["nested_performance"]
+
+_BOOTSTRAPS = 300
 
 
-@dataclass(frozen=True, eq=False)
-class Performance:
-    """How well `probabilities` (repeats by samples by classes) predict `codes`. Figures are means over repeats.
+class Performance(HeldOut):
+    """A `HeldOut` of probabilities, with the control first, and the measures of a diagnostic test.
 
-    With more than two classes the AUC and its bounds are the means of each class against the rest.
+    Figures are means over the rounds. With more than two classes, the AUC, its bounds and the calibration slope
+    are means over the classes, each against the rest.
     """
 
-    classes: Sequence[str]
-    codes: np.ndarray
+    scores: np.ndarray
     patients: np.ndarray
-    probabilities: np.ndarray
+
+    @classmethod
+    def of(
+        cls,
+        classes: Sequence[str],
+        codes: np.ndarray | pd.Series,
+        patients: np.ndarray,
+        probabilities: np.ndarray,
+        threshold: float | np.ndarray | None = None,
+    ) -> Performance:
+        """From `probabilities`: rounds by samples by classes. A case is called where 1 - P(control) > `threshold`."""
+        truth = pd.Series(pd.Categorical.from_codes(codes, pd.Index(classes)), getattr(codes, "index", None))
+        calls = probabilities.argmax(axis=-1)
+        if threshold is not None:
+            calls = (1 + probabilities[..., 1:].argmax(axis=-1)) * (1 - probabilities[..., 0] > threshold)
+        return cls(truth, calls.T, probabilities.swapaxes(0, 1), patients)
+
+    def __str__(self) -> str:
+        interval = "95% interval {:.2f} to {:.2f}".format(*self.auc_interval)
+        return f"balanced accuracy {self.balanced_accuracy:.2f}, AUC {self.auc:.2f} ({interval})"
 
     @property
-    def _cases(self) -> np.ndarray:
-        return np.array([1]) if len(self.classes) == 2 else np.unique(self.codes)
+    def classes(self) -> pd.Index:
+        """The classes, with the control first."""
+        return self.truth.cat.categories.rename("class")
 
     @property
-    def balanced_accuracy(self) -> float:
-        return float(metrics.balanced_accuracy(self.codes, self.probabilities.argmax(axis=-1).T).mean())
+    def _true(self) -> np.ndarray:
+        return self.truth.cat.codes.to_numpy(int)
 
-    @property
-    def auc(self) -> float:
-        return float(np.mean([metrics.auc(self.codes == k, self.probabilities[..., k].T) for k in self._cases]))
+    def against_rest(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        """For each class, or only the case if there are two: its samples, and its probabilities by round."""
+        cases = [1] if len(self.classes) == 2 else np.unique(self._true)
+        return {self.classes[k]: (self._true == k, self.scores[:, :, k]) for k in cases}
 
     @property
     def auc_interval(self) -> tuple[float, float]:
         """95%, for these patients' sampling noise. It does not cover the luck of the training samples."""
-        bounds = [
-            metrics.auc_interval(self.codes == k, repeat[:, k], self.patients)
-            for repeat in self.probabilities
-            for k in self._cases
-        ]
-        low, high = np.mean(bounds, axis=0).tolist()
-        return low, high
+        sides = self.against_rest().values()
+        bounds = [metrics.auc_interval(own, stated, self.patients) for own, rounds in sides for stated in rounds.T]
+        return tuple(np.mean(bounds, axis=0).tolist())
 
-    def __str__(self) -> str:
-        low, high = self.auc_interval
-        return (
-            f"balanced accuracy {self.balanced_accuracy:.2f}, AUC {self.auc:.2f} (95% interval {low:.2f} to {high:.2f})"
-        )
+    def brier_score(self, balanced: bool = False) -> float:
+        """The mean squared error of the probabilities: 0 is perfect, and always saying 0.5 gives 0.25.
+
+        Parameters
+        ----------
+        balanced
+            Weigh the classes equally, as the probabilities suppose, and not as they occur in this cohort.
+        """
+        errors = ((self.scores - np.eye(len(self.classes))[self._true, None]) ** 2).sum(axis=2).mean(axis=1) / 2
+        return float(np.average(errors, weights=balanced_weights(self._true) if balanced else None))
+
+    @property
+    def calibration_slope(self) -> float:
+        """The slope of a logistic regression on the stated log odds. Below 1, the probabilities are too sure."""
+        # The slight penalty keeps the slope finite where the classes are perfectly apart.
+        model, sides = LogisticRegression(C=100), self.against_rest().values()
+        fits = (model.fit(_log_odds(stated)[:, None], own) for own, rounds in sides for stated in rounds.T)
+        return float(np.mean([fit.coef_[0, 0] for fit in fits]))
 
     def by_class(self) -> pd.DataFrame:
         """Each class's recall with Wilson's interval, and the mean number of its samples given each call."""
-        calls, rows = self.probabilities.argmax(axis=-1), {}
-        for k in np.unique(self.codes):
-            own = self.codes == k
-            recall, n_patients = (calls[:, own] == k).mean(), len(set(self.patients[own]))
-            low, high = metrics.proportion_interval(recall * n_patients, n_patients)
-            called = {f"called {name}": (calls[:, own] == j).sum() / len(calls) for j, name in enumerate(self.classes)}
-            rows[self.classes[k]] = {"samples": own.sum(), "recall": recall, "low": low, "high": high, **called}
-        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("true class")
+        recalls = self.recall.mean().dropna()
+        sizes = pd.Series(self.patients).groupby(self.truth.to_numpy()).agg(["size", "nunique"]).loc[recalls.index]
+        low, high = np.transpose(list(map(metrics.proportion_interval, recalls * sizes["nunique"], sizes["nunique"])))
+        table = pd.DataFrame({"samples": sizes["size"], "recall": recalls, "low": low, "high": high})
+        return table.join(self.confusion.add_prefix("called ")).rename_axis("true class")
 
-    def roc(self) -> pd.DataFrame:
-        """Each class against the rest, with the repeats pooled."""
-        curves = []
-        for k in self._cases:
-            false, true, _ = roc_curve(
-                np.tile(self.codes == k, len(self.probabilities)), self.probabilities[..., k].ravel()
-            )
-            curves.append(pd.DataFrame({"class": self.classes[k], "1 - specificity": false, "sensitivity": true}))
-        return pd.concat(curves, ignore_index=True)
+    def decision_curve(self, prevalence: float) -> pd.DataFrame:
+        """The net benefit of acting on everyone whose risk is above a limit (Vickers and Elkin 2006).
 
-    def calibration(self, n_bins: int = 5) -> pd.DataFrame:
-        """Predicted against observed shares in bins of equal width, the classes weighing equally as in training."""
-        weights, curves = np.tile(balanced_weights(self.codes), len(self.probabilities)), []
-        for k in self._cases:
-            predicted = self.probabilities[..., k].ravel()
-            columns = {
-                "predicted": predicted,
-                "observed": np.tile(self.codes == k, len(self.probabilities)),
-                "samples": 1,
-            }
-            bins = np.minimum(predicted * n_bins, n_bins - 1).astype(int)
-            sums = pd.DataFrame(columns).mul(weights, axis=0).groupby(bins).sum()
-            shares = sums[["predicted", "observed"]].div(sums["samples"], axis=0)
-            curves.append(
-                shares.assign(samples=sums["samples"] / len(self.probabilities), **{"class": self.classes[k]})
-            )
-        return pd.concat(curves, ignore_index=True)
+        It is the true alarms less the false ones, for each person tested. A false alarm weighs the odds of the limit.
+
+        Parameters
+        ----------
+        prevalence
+            The share of cases among the people to be tested. The stated probabilities are moved to it.
+        """
+        limits, is_case = np.linspace(0, min(10 * prevalence, 0.9), 46)[1:], self._true > 0
+        evidence = -_log_odds(self.scores[:, :, 0]) - np.log(len(self.classes) - 1)
+        alarms = (evidence + logit(prevalence))[..., None] > logit(limits)
+        rates = {"the panel": (alarms[is_case].mean((0, 1)), alarms[~is_case].mean((0, 1))), "everyone": (1, 1)}
+        weight = (1 - prevalence) * limits / (1 - limits)
+        curves = {name: prevalence * true - weight * false for name, (true, false) in rates.items()}
+        return pd.DataFrame(curves | {"nobody": 0.0}, pd.Index(limits, name="risk limit"))
+
+    def added_value(self, covariates: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
+        """The held-out AUC of the covariates alone, the panel alone and both; and the gain from the panel.
+
+        Logistic regression learns to weigh the panel from scores that were held out too, so it is not fooled by the
+        panel's fit to its own training samples. The gain's interval is from 300 bootstrap samples of the patients.
+        Only samples with every covariate are scored: a filled gap would weaken the covariates and flatter the panel.
+
+        Parameters
+        ----------
+        covariates
+            Numbers, with a row for each sample's id, as from `Study.covariates`.
+        seed
+            Decides the bootstrap, and the folds in a cohort that was not itself cross-validated.
+        """
+        given, true = covariates.reindex(self.truth.index).to_numpy(float), self._true
+        complete = np.flatnonzero(np.isfinite(given).all(axis=1))
+        if set(true[complete]) != set(true):
+            raise InputError("Some class has no sample with all the covariates. Leave out those that are often blank.")
+        splits = self.splits or stratified_folds(true, 5, 5, self.patients, seed)
+        stated = self.kept or [self.scores[:, 0]] * len(splits)
+        model = make_pipeline(
+            SimpleImputer(keep_empty_features=True), StandardScaler(), LogisticRegression(class_weight="balanced")
+        )
+        alone = cross_predict(model, given, true, splits).scores
+        both = np.zeros_like(alone)
+        for number, (split, probabilities) in enumerate(zip(splits, stated, strict=True)):
+            scores = cross_predict(model, np.hstack([given, _log_odds(probabilities[:, 1:])]), true, [split]).scores
+            both[split[1], number * both.shape[1] // len(splits)] = scores[split[1], 0]
+
+        def judged(scores: np.ndarray, rows: np.ndarray = complete) -> Performance:
+            truth = self.truth.iloc[rows].cat.remove_unused_categories()
+            return Performance(truth, self.codes[rows], scores[rows], self.patients[rows])
+
+        models = {"covariates alone": alone, "panel alone": self.scores[:, :, np.unique(true)], "both": both}
+        table = {name: (judged(scores).auc, *judged(scores).auc_interval) for name, scores in models.items()}
+        rng, people, gains = np.random.default_rng(seed), pd.factorize(self.patients[complete])[0], []
+        for counts in rng.multinomial(people.max() + 1, np.full(people.max() + 1, 1 / (people.max() + 1)), _BOOTSTRAPS):
+            rows = np.repeat(complete, counts[people])
+            if set(true[rows]) == set(true):
+                gains.append(judged(both, rows).auc - judged(alone, rows).auc)
+        table["gain from the panel"] = (
+            table["both"][0] - table["covariates alone"][0],
+            *np.percentile(gains, [2.5, 97.5]),
+        )
+        areas = pd.DataFrame.from_dict(table, orient="index", columns=["AUC", "low", "high"]).rename_axis("model")
+        areas.attrs["covariates"] = listed(covariates.columns)
+        return areas
+
+
+def _log_odds(probabilities: ArrayLike) -> np.ndarray:
+    return logit(np.clip(probabilities, 1e-12, 1 - 1e-12))
 
 
 def nested_performance(result: NestedResult) -> Performance:
-    """The performance of the whole search, the choice among candidates included."""
-    return Performance(result.study.classes, result.study.codes, result.study.patients, result.probabilities)
+    """The held-out result of the whole search, with the choice among candidates and the threshold included.
 
+    It is a `HeldOut` that also has `auc_interval`, `by_class`, `brier_score`, `calibration_slope`,
+    `decision_curve` and `added_value`. For each split, `kept` has the winner's inner and outer probabilities.
 
-def candidate_table(result: NestedResult) -> pd.DataFrame:
-    """Each candidate's own cross-validation, best first. Reading off the best row is a choice, and optimistic.
-
-    `stability` is Nogueira's index of the panels of all outer folds, and `chosen` the share of the outer folds
-    in which the candidate won the inner comparison.
+    Parameters
+    ----------
+    result
+        From `nested_cv`.
     """
-    table = pd.DataFrame(result.search.candidates)
-    panels = [fold for repeat in result.repeats for fold in repeat.panels]
-    selected = np.zeros((len(table), len(panels), result.study.cohort.values.shape[1]), dtype=bool)
-    for run, fold in enumerate(panels):
-        for number, columns in enumerate(fold):
-            selected[number, run, columns] = True
-    wins = Counter(winner for repeat in result.repeats for winner in repeat.winners)
-    table["balanced accuracy"] = result.accuracies.mean(axis=0).round(12)
-    table["SD over repeats"] = pd.DataFrame(result.accuracies).std()
-    table["stability"] = [nogueira_index(masks[:, result.study.normalization.features]) for masks in selected]
-    table["chosen"] = [wins[candidate] / len(panels) for candidate in result.search.candidates]
-    return table.sort_values("balanced accuracy", ascending=False, kind="stable", ignore_index=True)
-
-
-def selection_shares(result: NestedResult) -> pd.Series:
-    """For each miRNA, the share of the outer folds in which the recommended method selected it."""
-    number = result.search.candidates.index(result.recommended)
-    panels = [fold[number] for repeat in result.repeats for fold in repeat.panels]
-    names = result.study.cohort.values.columns
-    return pd.Series(np.bincount(np.concatenate(panels), minlength=len(names)) / len(panels), names)
-
-
-def ridge_baseline(result: NestedResult) -> float:
-    """The balanced accuracy, on the same outer folds, of ridge regression on all miRNAs: no selection at all."""
-    study = result.study
-
-    def calls(test: np.ndarray) -> np.ndarray:
-        training = TrainingSet(study, np.flatnonzero(~test))
-        penalties = training.X.shape[1] * np.logspace(-2, 2, 5)
-        model = RidgeClassifierCV(penalties, class_weight="balanced").fit(training.X, study.codes[~test])
-        return model.predict(training.normalization.standardized(study.assay.levels[test]))
-
-    tests = [repeat.folds == k for repeat in result.repeats for k in np.unique(repeat.folds)]
-    truth = np.concatenate([study.codes[test] for test in tests])
-    return float(metrics.balanced_accuracy(truth, np.concatenate(parallel_map(calls, tests, "Ridge baseline"))))
+    study, point, rows = result.study, result.search.operating_point, np.arange(len(result.study.codes))
+    stated = [table for repeat in result.repeats for table in repeat.probabilities]
+    thresholds = np.zeros((len(result.repeats), len(rows)))
+    for number, (train, test) in enumerate(result.splits if point else []):
+        cut = threshold_for(stated[number][train], study.codes[train], point)
+        thresholds[number * len(thresholds) // len(stated), test] = cut
+    outer = np.stack([repeat.probabilities[repeat.folds, rows] for repeat in result.repeats])
+    codes = pd.Series(study.codes, study.cohort.values.index)
+    held = Performance.of(study.classes, codes, study.patients, outer, thresholds if point else None)
+    return replace(held, splits=result.splits, kept=stated)
