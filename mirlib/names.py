@@ -18,7 +18,7 @@ ControlKind = Literal["technical", "spike-in", "endogenous"]
 # Each pattern is tried on the start of a name in lower case, with its punctuation as dashes.
 _CONTROLS: dict[ControlKind, str] = {
     "technical": r"(uni-?sp3|ipc|ppc|ntc|h2o|water|empty|dna-?ctrl|affx|ctrl|(nc[12]|er)-\d{5,})\b|blank|.*corner\d*$"
-    r"|(lig-)?(pos|neg)(itive|ative)?-?([a-h]\b|ctrl|control|\d*$)|(hur|mr)-\d$",
+    r"|(lig-)?(pos|neg)(itive|ative)?-?([a-h]\b|ctrl|control|\d*$)|(hur|mr)-\d$|gi:?\d{6}",
     "spike-in": r".*spike|uni-?sp|mirtc\b|ercc-\d{5}|dmr-\d|(syn-)?(cel|ath|osa)-?(mir|lin|lsy|let)",
     "endogenous": r"(mamm)?(u6(?!\d)|rnu-?\d|u(4[3-9]|75|87)\b|snor?(rna|[ad])?-?\d|y1$|z30$|(5|5-8|18)s\b)|hk-"
     r"|(gapdh|actb|b2m|rpl19|rplp0)$",
@@ -105,6 +105,10 @@ class MirBase:
             self._precursors[mature_id][release].append(hairpin_id)
             self._matures[hairpin_id][release].append(mature_id)
         self._meanings = dict(self._meanings)
+        self._names: dict[str, list[str]] = defaultdict(list)
+        for name, meanings in self._meanings.items():
+            for accession in meanings:
+                self._names[accession].append(name)
 
     @property
     def has_history(self) -> bool:
@@ -123,7 +127,12 @@ class MirBase:
 
     def names_of(self, accession: str) -> list[str]:
         """Every name that an accession has had, in lower case."""
-        return [name for name, meanings in self._meanings.items() if accession in meanings]
+        return list(self._names.get(accession, []))
+
+    def accessions_in(self, release: str | int) -> set[str]:
+        """The precursors and mature miRNAs that a release lists. There are none without the history."""
+        wanted = self._release(release)
+        return {found for meanings in self._meanings.values() for found, seen in meanings.items() if wanted in seen}
 
     def resolve(self, names: Iterable[object], release: str | int | None = None) -> pd.DataFrame:
         """Find each name's accession.
