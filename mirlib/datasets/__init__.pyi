@@ -1,8 +1,10 @@
 from . import blood as blood
 from . import gbm as gbm
+from . import liver as liver
 from . import pancreas as pancreas
 from . import tcga as tcga
 from .annotation import load_gene_sets as load_gene_sets
 from .annotation import load_targets as load_targets
+from .measurable import load_measurable as load_measurable
 from .mirbase import load_mirbase as load_mirbase
 from .simulate import simulate_cohort as simulate_cohort

@@ -1,0 +1,4 @@
+from .panel import PanelModel as PanelModel
+from .panel_features import shared_features as shared_features
+from .panel_training import lock_panel as lock_panel
+from .panel_validation import validate_panel as validate_panel

@@ -2,50 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from mirlib.cohort import SCALES, SEQUENCING_SCALES, Cohort, Scale
+from mirlib.cohort import SEQUENCING_SCALES, Cohort, Scale
 from mirlib.errors import InputError, listed
-from mirlib.names import MirBase
-from mirlib.preprocess.reference import Normalization
+from mirlib.models import panel_calibration as local
+from mirlib.models.panel_features import Mirna, look_up
+from mirlib.models.panel_file import Training, read_panel, write_panel
+from mirlib.models.panel_profile import Profile
+from mirlib.names import MirBase, control_kind
+from mirlib.preprocess.reference import Normalization, ReferenceNormalizer
 from mirlib.preprocess.scales import log_levels
-from mirlib.store import read_document, write_document
 
-_STATISTICS = ("fill", "mean", "sd")
-
-
-class Mirna(NamedTuple):
-    """A feature as the training file spelt it, and its miRBase accession if it has one."""
-
-    name: str
-    accession: str | None
-
-
-@dataclass(frozen=True)
-class Training:
-    """Where a model came from. `balanced_accuracy` is the nested estimate."""
-
-    cohort: str
-    simulated: bool
-    n_samples: int
-    method: str
-    balanced_accuracy: float
-    permutation_p: float
+__all__ = ["PanelModel"]
 
 
 @dataclass(frozen=True, eq=False)
 class PanelModel:
     """`softmax(coefficients @ z + intercepts)`, where z is one sample's standardised panel.
 
-    The columns of `normalization` are the `reference` followed by the `mirnas`. Probabilities suppose that the
-    classes are equally common. Beyond `farthest`, the root mean square of z, the model abstains.
+    `lock_panel` makes one, and `load` opens one. Probabilities suppose that the classes are equally common.
+
+    Parameters
+    ----------
+    classes
+        The class names, with the control first.
+    scale, mirnas, reference, normalization
+        The transform. The columns of `normalization` are the `reference` followed by the `mirnas`.
+    coefficients, intercepts
+        One row, and one number, for each class.
+    effects, spread
+        For `calibrate`: each class's difference from the controls in training, in SDs within a class; and those SDs.
+    training, calibration
+        Where the model came from, and what the local samples showed if it was calibrated.
+    farthest, profiles
+        The model abstains beyond this root mean square of z, and on a sample that fits no known laboratory's profile.
+    threshold, operating_point
+        The probability of a case from which one is called, and the specificity or sensitivity that set it. Without
+        them, the likeliest class is called.
     """
 
     classes: tuple[str, ...]
@@ -55,8 +56,14 @@ class PanelModel:
     normalization: Normalization
     coefficients: np.ndarray
     intercepts: np.ndarray
-    farthest: float
+    effects: np.ndarray
+    spread: np.ndarray
     training: Training
+    farthest: float | None = None
+    profiles: tuple[Profile, ...] = ()
+    threshold: float | None = None
+    operating_point: dict[str, float] = field(default_factory=dict)
+    calibration: local.Calibration | None = None
 
     def table(self) -> pd.DataFrame:
         """The panel, with each class's log odds against the first for one SD of each miRNA."""
@@ -64,149 +71,182 @@ class PanelModel:
         weights = {f"weight for {name}": row for name, row in zip(self.classes[1:], against_first, strict=True)}
         return pd.DataFrame(self.mirnas, columns=["miRNA", "accession"]).assign(**weights).set_index("miRNA")
 
-    def accepts(self, scale: Scale) -> bool:
-        """Whether values on `scale` can be brought to the training scale. The reference removes any unit."""
-        return scale == self.scale or bool(self.reference and {scale, self.scale} <= {*SEQUENCING_SCALES})
-
-    def predict(self, cohort: Cohort, mirbase: MirBase) -> pd.DataFrame:
+    def predict(
+        self, cohort: Cohort | pd.DataFrame, mirbase: MirBase | None = None, *, scale: Scale | None = None
+    ) -> pd.DataFrame:
         """Classify each sample alone.
 
-        The `prediction` is `unknown`, and `note` says why, for a sample that lacks a panel miRNA which no
-        training sample lacked, that detected under half of the reference, or that lies far from the training
-        samples. `probability` is that of the `best_guess`.
-        """
-        if not self.accepts(cohort.scale):
-            raise InputError(
-                f"The panel was trained on the scale '{self.scale}', and {cohort.provenance.name} is on "
-                f"'{cohort.scale}'. If that was misread, pass the right scale; otherwise train a panel on this assay."
-            )
-        return self.predict_any_scale(cohort, mirbase)
+        Parameters
+        ----------
+        cohort
+            The samples, in rows.
+        mirbase
+            Finds the miRNAs under other names, and among precursors. Without it, names match by spelling.
+        scale
+            The scale of a DataFrame; by default the model's own.
 
-    def predict_any_scale(self, cohort: Cohort, mirbase: MirBase) -> pd.DataFrame:
-        """`predict`, for another kind of assay too. There only the ranking of the samples has a meaning."""
-        levels = self._levels(cohort, mirbase)
-        standardized = self.normalization.standardized(levels)
-        probabilities = softmax(standardized @ self.coefficients.T + self.intercepts, axis=1)
-        distances = distance_from_training(standardized)
-        best = np.array(self.classes)[probabilities.argmax(axis=1)]
-        doubts = self._doubts(levels, distances > self.farthest)
-        n_detected = np.isfinite(levels[:, self.normalization.reference]).sum(axis=1)
-        cautions = [
-            *(["SIMULATED: the model was trained on simulated data"] if self.training.simulated else []),
-            *(["the panel did not beat chance in training"] if self.training.permutation_p >= 0.05 else []),
+        Returns
+        -------
+        The columns of `mirlib predict`. The `prediction` is `unknown`, and `note` says why, for a sample that is
+        incomplete, or from another assay or laboratory. `best_guess` is always the likeliest class.
+        """
+        if isinstance(cohort, pd.DataFrame):
+            cohort = Cohort(cohort.rename(columns=str), cohort[[]], scale or self.scale)
+        mirbase, steps, classes = mirbase or MirBase(), self.normalization, np.array(self.classes)
+        levels = log_levels(self._measured(cohort, mirbase))
+        z = steps.standardized(levels)
+        probabilities = softmax(z @ self.coefficients.T + self.intercepts, axis=1)
+        calls = best = probabilities.argmax(axis=1)
+        if self.threshold is not None:
+            calls = (1 - probabilities[:, 0] > self.threshold) * (1 + probabilities[:, 1:].argmax(axis=1))
+
+        distances, n_detected = np.sqrt((z**2).mean(axis=1)), np.isfinite(levels[:, steps.reference]).sum(axis=1)
+        remoteness = np.fmin.reduce([np.full(len(z), np.nan), *(p.remoteness(cohort, mirbase) for p in self.profiles)])
+        # The reference removes the unit, so reads on any scale are one assay.
+        is_same_assay = cohort.scale == self.scale or (
+            self.reference and {cohort.scale, self.scale} <= {*SEQUENCING_SCALES}
+        )
+        advice = "if it is from another laboratory, run `mirlib calibrate`"
+        doubts = {
+            "under half of the reference was detected": 2 * n_detected < len(self.reference),
+            f"the model is for the scale {self.scale}, not {cohort.scale}: run `mirlib calibrate`": not is_same_assay,
+            f"unlike the training samples: {advice}": (distances > (self.farthest or np.inf)) | (remoteness > 1),
+            "calibration failed": bool(self.calibration and self.calibration.failed),
+        }
+        lacking, names = ~np.isfinite(steps.unfilled(levels)) & ~steps.had_gaps, np.array(self.mirnas)[:, 0]
+        reasons = [
+            [f"no value for {listed(names[gaps])}"] * bool(gaps.any()) + list(compress(doubts, holds))
+            for gaps, *holds in zip(lacking, *np.broadcast_arrays(*doubts.values()), strict=True)
         ]
         return pd.DataFrame(
             {
                 "sample": cohort.values.index,
-                "prediction": np.where([bool(reasons) for reasons in doubts], "unknown", best),
-                "probability": probabilities.max(axis=1),
-                "best_guess": best,
+                "prediction": np.where(list(map(bool, reasons)), "unknown", classes[calls]),
+                "probability": probabilities[np.arange(len(z)), calls],
+                "best_guess": classes[best],
                 **{f"probability_{name}": probabilities[:, k] for k, name in enumerate(self.classes)},
                 "distance": distances,
                 "reference_detected": n_detected,
-                "note": ["; ".join(cautions + reasons) for reasons in doubts],
+                "note": ["; ".join(self._cautions + own) for own in reasons],
+                "profile_distance": remoteness,
             }
         )
 
-    def _doubts(self, levels: np.ndarray, far: np.ndarray) -> list[list[str]]:
-        steps, names = self.normalization, np.array([mirna.name for mirna in self.mirnas])
-        lacking = ~np.isfinite(steps.unfilled(levels)) & ~steps.had_gaps
-        unanchored = 2 * np.isfinite(levels[:, steps.reference]).sum(axis=1) < len(self.reference)
-        return [
-            [f"no value for {listed(names[lacking[row]])}"] * bool(lacking[row].any())
-            + ["under half of the reference was detected"] * bool(unanchored[row])
-            + ["unlike the training samples"] * bool(far[row])
-            for row in range(len(levels))
+    @property
+    def _cautions(self) -> list[str]:
+        """What every call must be read with."""
+        cautions = [
+            "SIMULATED: the model was trained on simulated data" * self.training.simulated,
+            "the panel did not beat chance in training" * bool(self.training.permutation_p >= 0.05),
+            self.calibration.doubt if self.calibration else "",
         ]
+        return list(filter(None, cautions))
 
-    def _levels(self, cohort: Cohort, mirbase: MirBase) -> np.ndarray:
-        """The reference and the panel, found in a cohort by accession. An absent reference miRNA is NaN."""
-        wanted = self.reference + self.mirnas
-        found = _find(wanted, list(cohort.values.columns), mirbase)
-        if absent := [mirna.name for mirna in self.mirnas if not found[mirna]]:
-            hint = "" if mirbase.has_history else " Without the miRBase history, names match by spelling alone."
-            raise InputError(f"{cohort.provenance.name} lacks these miRNAs of the panel: {listed(absent, 100)}.{hint}")
-        absent = [mirna.name for mirna in self.reference if not found[mirna]]
+    def _measured(self, cohort: Cohort, mirbase: MirBase) -> Cohort:
+        """The reference and the panel. An absent reference miRNA is NaN."""
+        found = look_up(self.reference + self.mirnas, cohort, mirbase)
+        if absent := [name for name, _ in self.mirnas if name not in found.values]:
+            raise _lacking(cohort, absent, mirbase)
+        absent = [name for name, _ in self.reference if name not in found.values]
         if 2 * len(absent) > len(self.reference):
             raise InputError(
                 f"Samples are normalised by {len(self.reference)} reference assays, of which at least half must be "
-                f"measured. {cohort.provenance.name} lacks: {listed(absent, 100)}."
+                f"measured. {cohort.provenance.name} lacks: {listed(absent, 100)}. `mirlib calibrate` needs fewer."
             )
-        columns = [cohort.values[found[mirna]].mean(axis=1) for mirna in wanted]
-        return log_levels(cohort.with_values(pd.concat(columns, axis=1)))
+        return found.with_values(found.values.reindex(columns=[name for name, _ in self.reference + self.mirnas]))
+
+    def calibrate(self, cohort: Cohort, mirbase: MirBase | None = None) -> PanelModel:
+        """The panel for another laboratory or assay. The new model again scores each sample alone.
+
+        The miRNAs are weighed by their effects in training, at the level and spread that they have locally. With
+        local cases the threshold lies midway between the classes. Without, it lies as many local SDs above the
+        controls as in training, and at most 1.5. The new model's `calibration` says what the samples showed.
+
+        Parameters
+        ----------
+        cohort
+            Local samples on any scale, of which at least 3 are labelled as controls. A class with fewer is not used,
+            nor are other labels, a patient's further samples of one class, or samples that mostly failed.
+        mirbase
+            As in `predict`.
+        """
+        mirbase = mirbase or MirBase()
+        found = look_up(self.mirnas + self.reference, cohort, mirbase).values
+        reference = [mirna.name for mirna in self.reference if mirna.name in found and mirna not in self.mirnas]
+        if len(reference) < 3:
+            reference += [name for name in cohort.values if control_kind(name) == "endogenous" and name not in found]
+            found = found.join(cohort.values[[name for name in reference if name not in found]])
+        if self.reference and not reference:
+            wanted = listed(name for name, _ in self.reference)
+            raise InputError(f"{cohort.provenance.name} has no reference. Measure U6, or some of: {wanted}.")
+        codes = local.usable_codes(cohort.with_values(found), self.classes)
+        found, cohort, codes = found[codes >= 0], cohort.take(codes >= 0), codes[codes >= 0]
+        steps, names = (
+            ReferenceNormalizer(cohort.scale, reference).fit(found).normalization_,
+            np.array(self.mirnas)[:, 0],
+        )
+        positions = found.columns[steps.features].get_indexer(names)
+        if 2 * (kept := positions >= 0).sum() < len(kept):
+            raise _lacking(cohort, list(names[~kept]), mirbase)
+        steps = steps.keeping(positions[kept])
+        x = steps.log_values(log_levels(cohort.with_values(found)))
+
+        effects, spread, accuracy = self.effects[:, kept], self.spread[kept], self.training.balanced_accuracy
+        weights, intercepts, unaided = local.local_rule(x, codes, effects, spread, accuracy)
+        threshold, specificity = local.local_threshold(x @ weights.T + intercepts, codes, self.operating_point)
+        sizes = {self.classes[code]: int((codes == code).sum()) for code in np.unique(codes)}
+        accessions = dict(self.reference + self.mirnas)
+        return replace(
+            self,
+            scale=cohort.scale,
+            mirnas=tuple(compress(self.mirnas, kept)),
+            reference=tuple(Mirna(name, accessions.get(name)) for name in found.columns[steps.reference]),
+            # So few samples cannot show that a well never fails to rise.
+            normalization=compact(replace(steps, had_gaps=steps.had_gaps | (cohort.scale == "ct"))),
+            coefficients=weights * steps.sd,
+            intercepts=intercepts + weights @ steps.mean,
+            effects=effects,
+            spread=spread,
+            training=replace(self.training, simulated=self.training.simulated or cohort.provenance.kind == "simulated"),
+            farthest=None,
+            profiles=tuple(filter(None, (profile.moved_to(cohort, mirbase) for profile in self.profiles[:1]))),
+            threshold=threshold,
+            calibration=local.Calibration(
+                cohort.provenance.name, sizes, *local.separation(unaided, codes > 0), specificity
+            ),
+        )
 
     def save(self, path: Path | str) -> None:
-        steps = self.normalization
-        mirnas = [
-            mirna._asdict()
-            | {name: getattr(steps, name)[j] for name in (*_STATISTICS, "had_gaps")}
-            | {"coefficients": self.coefficients[:, j]}
-            for j, mirna in enumerate(self.mirnas)
-        ]
-        reference = [mirna._asdict() | {"level": steps.reference_levels[j]} for j, mirna in enumerate(self.reference)]
-        head = {"use": "Research use only.", "training": asdict(self.training), "classes": self.classes}
-        body = {"scale": self.scale, "offset": steps.offset, "farthest": self.farthest, "intercepts": self.intercepts}
-        write_document(path, "panel", head | body | {"mirnas": mirnas, "reference": reference})
+        """Write the model as JSON. An earlier model of that name moves to `earlier/`.
+
+        Parameters
+        ----------
+        path
+            The file, such as `model.json`.
+        """
+        write_panel(path, self)
 
     @classmethod
-    def load(cls, path: Path | str) -> PanelModel:
-        document = read_document(path, "panel")
-        try:
-            return cls._from_document(document)
-        except (KeyError, TypeError, ValueError) as error:
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise InputError(f"{path} is damaged ({cause}). Restore it, or run notebook 06 again.") from error
+    def load(cls, path: Path | str) -> Self:
+        """Open a stored panel, of any format.
 
-    @classmethod
-    def _from_document(cls, document: dict[str, Any]) -> PanelModel:
-        mirnas, reference, classes = document["mirnas"], document["reference"], tuple(map(str, document["classes"]))
-        fill, mean, sd = (_numbers([row[name] for row in mirnas], len(mirnas)) for name in _STATISTICS)
-        offset, training = float(_numbers(document["offset"])), Training(**document["training"])
-        if not isinstance(training.simulated, bool) or not 0 < training.permutation_p <= 1:
-            raise ValueError("its record of the training cannot be right")
-        if not mirnas or len(set(classes)) < 2 or document["scale"] not in SCALES or offset < 0 or (sd <= 0).any():
-            raise ValueError("its panel, classes, scale, offset or an sd cannot be right")
-        steps = Normalization(
-            np.arange(len(reference)),
-            _numbers([row["level"] for row in reference], len(reference)),
-            offset,
-            len(reference) + np.arange(len(mirnas)),
-            fill,
-            mean,
-            sd,
-            np.array([bool(row["had_gaps"]) for row in mirnas]),
-        )
-        coefficients = _numbers([row["coefficients"] for row in mirnas], len(mirnas), len(classes)).T
-        intercepts = _numbers(document["intercepts"], len(classes))
-        named, farthest = (_named(mirnas), _named(reference)), float(_numbers(document["farthest"]))
-        return cls(classes, document["scale"], *named, steps, coefficients, intercepts, farthest, training)
+        Parameters
+        ----------
+        path
+            A file from notebook 06, `mirlib calibrate` or `save`.
+        """
+        return cls(**read_panel(path))
 
 
-def distance_from_training(standardized: np.ndarray) -> np.ndarray:
-    """Each sample's root mean square over the standardised panel: about 1 for a sample like the training ones."""
-    return np.sqrt((standardized**2).mean(axis=1))
+def compact(steps: Normalization) -> Normalization:
+    """The same normalisation, for a table of its reference followed by its features."""
+    n_reference = len(steps.reference)
+    return replace(steps, reference=np.arange(n_reference), features=n_reference + np.arange(len(steps.features)))
 
 
-def _numbers(values: Any, *shape: int) -> np.ndarray:
-    array = np.array(values, dtype=float)
-    if array.shape != shape or not np.isfinite(array).all():
-        raise ValueError("a number is missing, or one too many")
-    return array
-
-
-def _named(rows: list[dict[str, Any]]) -> tuple[Mirna, ...]:
-    return tuple(Mirna(str(row["name"]), str(row["accession"]) if row["accession"] else None) for row in rows)
-
-
-def _find(wanted: Sequence[Mirna], columns: list[str], mirbase: MirBase) -> dict[Mirna, list[str]]:
-    """The columns that measure each miRNA. Its old name serves too, unless that now means another miRNA."""
-    by_accession = mirbase.match([mirna.accession for mirna in wanted if mirna.accession], columns)
-    by_name = mirbase.match([mirna.name for mirna in wanted], columns)
-    meanings = mirbase.resolve(columns)["accession"].dropna()
-    found = {}
-    for mirna in wanted:
-        named = [mirna.name] if mirna.name in columns else by_name[mirna.name]
-        if mirna.accession:
-            named = by_accession[mirna.accession] or [name for name in named if name not in meanings.index]
-        found[mirna] = [mirna.name] if mirna.name in named else named
-    return found
+def _lacking(cohort: Cohort, absent: list[str], mirbase: MirBase) -> InputError:
+    hint = "" if mirbase.has_history else " Without the miRBase history, names match by spelling alone."
+    return InputError(
+        f"{cohort.provenance.name} lacks these miRNAs of the panel: {listed(absent, 100)}.{hint} `mirlib calibrate` "
+        "can do without half of a panel, and notebook 06 keeps to what an assay measures if it is given `measurable`."
+    )

@@ -1,35 +1,98 @@
-"""`mirlib predict`: a stored model, a user's file, and one table of predictions."""
+"""`mirlib predict` and `mirlib calibrate`: a stored model and a user's file in, one file out."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from mirlib.bundled import TISSUE_MODEL
+from mirlib.cohort import Cohort
 from mirlib.datasets.mirbase import load_mirbase
 from mirlib.datasets.user import load_cohort
 from mirlib.errors import InputError, listed
 from mirlib.models.panel import PanelModel
+from mirlib.models.panel_calibration import class_codes
 from mirlib.models.tissue.model import TissueModel
-from mirlib.store import read_document, write_csv
+from mirlib.store import DOCUMENT_START, make_way, read_document, write_csv
 
 
-def write_predictions(model_name: str, file: str, out: Path, scale: str | None) -> str:
+def write_predictions(model: str, file: str, out: Path, scale: str | None, tumours: bool = False) -> str:
     """Write the predictions, and return a summary of what was read and called."""
-    path = TISSUE_MODEL if model_name == "tissue" else Path(model_name)
-    if out.resolve() in (path.resolve(), Path(file.partition("#")[0]).resolve(), Path(file).resolve()):
-        raise InputError(f"--out would overwrite {out}, which is an input. Choose another name.")
-    if out.is_dir():
-        raise InputError(f"--out names the file to write, such as {out / 'predictions.csv'}, not a folder.")
-    model: PanelModel | TissueModel
-    if read_document(path, "panel", "tissue")["kind"] == "panel":
-        model = PanelModel.load(path)
-        # A panel may be normalised by a reference RNA such as U6.
-        cohort = load_cohort(file, scale=scale, expected_scale=model.scale, keep_controls=True, keep_unlabelled=True)
-        simulated = model.training.simulated
+    path = _model_path(model, out)
+    if read_document(path, "panel", "tissue")["kind"] == "tissue":
+        tissue = TissueModel.load(path)
+        cohort, simulated = load_cohort(file, scale=scale, expected_scale="rpm", keep_unlabelled=True), tissue.simulated
+        predictions = tissue.predict(cohort, load_mirbase(required=False), tumours=tumours)
+    elif tumours:
+        raise InputError(f"--tumours is for a tissue-of-origin model, and {model} is a panel. Leave it out.")
     else:
-        model = TissueModel.load(path)
-        cohort = load_cohort(file, scale=scale, expected_scale="rpm", keep_unlabelled=True)
-        simulated = model.simulated
-    predictions = model.predict(cohort, load_mirbase(required=False))
+        panel = PanelModel.load(path)
+        # A panel may be normalised by a reference RNA such as U6.
+        cohort = load_cohort(file, scale=scale, expected_scale=panel.scale, keep_controls=True, keep_unlabelled=True)
+        predictions, simulated = panel.predict(cohort, load_mirbase(required=False)), panel.training.simulated
+    make_way(out, b"sample,prediction,probability", inputs=[path, file.partition("#")[0], file])
     write_csv(predictions, out)
-    calls = (f"{label} {count}" for label, count in predictions["prediction"].value_counts().items())
-    warning = ["SIMULATED: this model was trained on simulated data."] if simulated else []
-    return "\n".join([*cohort.provenance.notes, *warning, f"Wrote {out}: {listed(calls)}. Research use only."])
+    calls = listed(f"{label} {count}" for label, count in predictions["prediction"].value_counts().items())
+    n_foreign = predictions["note"].str.contains("mirlib calibrate").sum()
+    lines = [
+        *cohort.provenance.notes,
+        "SIMULATED: this model was trained on simulated data." * simulated,
+        f"{n_foreign} of {len(predictions)} samples are unlike those that the model knows. If they come from another "
+        "laboratory or assay, run `mirlib calibrate` on a few of known class, and trust no call until then."
+        * bool(n_foreign),
+        f"Wrote {out}: {calls}. Research use only.",
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def write_calibration(model: str, file: str, samples: str, label: str | None, scale: str | None, out: Path) -> str:
+    """Write the panel as calibrated on the local samples, and return what they showed."""
+    path = _model_path(model, out)
+    panel = PanelModel.load(path)
+    cohort = load_cohort(file, samples, label=label, scale=scale, keep_controls=True)
+    if label is None:
+        columns = [name for name in cohort.samples if 0 in class_codes(cohort.samples[name], panel.classes)]
+        if len(columns) != 1 and "label" not in columns:
+            raise InputError(
+                f"Name the column that holds the classes ({listed(panel.classes)}) with --label. "
+                f"Those in {samples} are: {listed(cohort.samples.columns, 20) or 'only the ids'}."
+            )
+        labels = cohort.samples["label" if "label" in columns else columns[0]]
+        cohort = replace(cohort, samples=cohort.samples.assign(label=labels))
+    calibrated = panel.calibrate(cohort, load_mirbase(required=False))
+    make_way(out, DOCUMENT_START, inputs=[path, file.partition("#")[0], file, samples])
+    calibrated.save(out)
+    return "\n".join(
+        [*cohort.provenance.notes, *_account(panel, calibrated, cohort), f"Wrote {out}. Research use only."]
+    )
+
+
+def _model_path(model: str, out: Path) -> Path:
+    if out.is_dir():
+        raise InputError(f"--out names the file to write, not a folder. {out} is one.")
+    return TISSUE_MODEL if model == "tissue" else Path(model)
+
+
+def _account(panel: PanelModel, calibrated: PanelModel, cohort: Cohort) -> list[str]:
+    """What was used, how sure the threshold is, and whether the panel works here."""
+    found = calibrated.calibration
+    assert found is not None
+    unused, (specificity, low, high) = cohort.labels.count() - sum(found.samples.values()), found.specificity
+    lost = [mirna.name for mirna in panel.mirnas if mirna not in calibrated.mirnas]
+    if found.p is None:
+        verdict = "Controls alone cannot show that the panel separates the classes here. A few known cases would."
+    else:
+        verdict = (found.doubt or "the local samples separate as in training").capitalize()
+        verdict += f" (AUC {found.auc:.2f}, one-sided p = {found.p:.2g})."
+    lines = [
+        "SIMULATED: this model rests on simulated data." * calibrated.training.simulated,
+        f"Calibrated on: {listed(f'{name} {count}' for name, count in found.samples.items())}.",
+        f"{unused} labelled samples were not used: they failed, repeat a patient, or are of a class that has under 3 "
+        f"or is none of the model's ({listed(panel.classes)})." * bool(unused),
+        f"The new panel does without these miRNAs, which are absent or undetected: {listed(lost, 20)}." * bool(lost),
+        f"With so few samples the threshold is uncertain. It should pass {specificity:.0%} of new controls, with a "
+        f"95% interval of {low:.0%} to {high:.0%}. More samples would narrow that.",
+        verdict,
+        "The cases score no higher than the controls, so the new model answers `unknown` for every sample. Check "
+        "the labels and --scale; if they are right, the panel does not work here." * found.failed,
+        "Do not rely on its calls until more samples show that it works here." * bool(found.doubt and not found.failed),
+    ]
+    return list(filter(None, lines))

@@ -1,0 +1,99 @@
+"""Liver cancer and the liver beside it, from four laboratories on four platforms."""
+
+import gzip
+import io
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mirlib.cohort import Cohort, Scale
+from mirlib.datasets import catalog
+from mirlib.datasets.download import fetch, parsed, read_r
+from mirlib.datasets.simulate import simulate_cohort
+from mirlib.datasets.tcga import tcga_samples
+
+# Tumours, normals, the scale, and the share of a true log2 change that the platform reports.
+_TWINS: dict[str, tuple[int, int, Scale, float]] = {
+    "TCGA-LIHC": (90, 40, "counts", 1.0),
+    "GSE10694": (50, 50, "log", 0.6),
+    "GSE36915": (50, 25, "intensity", 0.5),
+    "GSE76903": (25, 25, "rpm", 1.0),
+}
+
+
+def cohorts(demo: bool = False, seed: int = 0) -> dict[str, Cohort]:
+    """The four cohorts by name, each with the labels `tumour` and `normal`.
+
+    TCGA-LIHC counts precursors. GSE10694 (CapitalBio array), GSE36915 (Illumina array) and GSE76903 (sequencing)
+    measure mature miRNAs.
+
+    Parameters
+    ----------
+    demo
+        Give simulated twins, which share their markers. Each platform has its own gain, and its own offset for
+        each miRNA.
+    seed
+        Decides the twins.
+    """
+    if demo:
+        return {name: _twin(name, site, seed) for site, name in enumerate(_TWINS)}
+    return dict(zip(_TWINS, [_tcga(), _gse10694(), _gse36915(), _gse76903()], strict=True))
+
+
+def _cohort(name: str, values: pd.DataFrame, is_tumour: np.ndarray, scale: Scale, note: str, **more: object) -> Cohort:
+    values = values.rename_axis(index="sample", columns=None)
+    samples = pd.DataFrame({"label": np.where(is_tumour, "tumour", "normal"), **more}, values.index)
+    return Cohort(values, samples, scale, catalog.provenance("liver", name, (note,)))
+
+
+def _tcga() -> Cohort:
+    tcga = tcga_samples()
+    liver = tcga.take(tcga.samples.eval("project == 'TCGA-LIHC' and sample_type != 'Recurrent Tumor'"))
+    samples = liver.samples[["patient"]].assign(label=np.where(liver.samples["tumour"], "tumour", "normal"))
+    return replace(liver, samples=samples, provenance=replace(liver.provenance, name="TCGA-LIHC"))
+
+
+def _gse10694() -> Cohort:
+    values = parsed("GSE10694", ["liver/GSE10694_family.soft.gz"], _read_soft)
+    patient = values.index.str.extract(r"patient ?(\d+)", expand=False)
+    values, patient = values[patient.notna()], patient.dropna()
+    is_tumour, note = values.index.str.contains("HCC"), "Ten livers of other people are left out."
+    values = values.set_axis(np.where(is_tumour, "T", "N") + patient)
+    return _cohort("GSE10694", values, is_tumour, "log", note, patient="GSE10694-" + patient)
+
+
+def _read_soft(path: Path) -> pd.DataFrame:
+    """Samples, named by their titles, from a family file: the platform's table, then one table for each sample."""
+
+    def table(section: str) -> pd.DataFrame:
+        return pd.read_csv(io.StringIO(section.partition("_table_begin")[2]), sep="\t", index_col=0, comment="!")
+
+    platform, *samples = gzip.decompress(path.read_bytes()).decode().split("^SAMPLE")
+    columns = {part.partition("!Sample_title = ")[2].splitlines()[0]: table(part)["VALUE"] for part in samples}
+    return pd.DataFrame(columns).rename(index=table(platform)["miRNA_ID"]).groupby(level=0).mean().T
+
+
+def _gse36915() -> Cohort:
+    table = pd.read_csv(fetch("liver/GSE36915.gct"), sep="\t", skiprows=2, index_col=0)
+    values = table.drop(columns="DESCRIPTION").groupby(level=0).mean().T
+    return _cohort("GSE36915", values, values.index.str.endswith("_T"), "intensity", "Patients are not identified.")
+
+
+def _gse76903() -> Cohort:
+    values = parsed("GSE76903", ["liver/GSE76903.Rdata"], lambda path: read_r(path)["mirna"])
+    values = values[~values.index.str.startswith("P")].rename(columns=lambda name: name.replace(".", "-"))
+    note = "A third party kept 500 miRNAs and normalised them. Portal vein thrombi are left out."
+    patient = "GSE76903-" + values.index.str[1:]
+    return _cohort("GSE76903", values, values.index.str.startswith("T"), "rpm", note, patient=patient)
+
+
+def _twin(name: str, site: int, seed: int) -> Cohort:
+    n_tumours, n_normals, scale, gain = _TWINS[name]
+    sizes = {"tumour": n_tumours, "normal": n_normals}
+    twin = simulate_cohort(sizes, 120, "log", 30, 0.7, seed, marker_pool=60, site=site, name=name)
+    rng = np.random.default_rng([seed, site])
+    levels = gain * twin.values + rng.normal(0, 1, twin.values.shape[1])
+    measured = {"log": levels, "counts": (2**levels).round()}.get(scale, 2**levels)
+    return twin.with_values(measured, scale)
