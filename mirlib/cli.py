@@ -8,18 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from mirlib import __version__
-from mirlib.errors import InputError, MirlibError
+from mirlib.errors import DownloadError, InputError, MirlibError
 
 _SCALES = "counts, rpm, log_rpm, intensity, ct or log"
 
 
 def _run(args: argparse.Namespace) -> bool:
     """Run notebooks, and write a report for each."""
-    from mirlib.report.parameters import read_yaml
     from mirlib.report.runner import run_notebooks
 
-    given = {name: value for path in args.file for name, value in read_yaml(path).items()}
-    return run_notebooks(args.notebooks, given | _given(args), args.out, args.jobs)
+    return run_notebooks(args.notebooks, args.file, _given(args), args.out, args.jobs)
 
 
 def _sweep(args: argparse.Namespace) -> bool:
@@ -30,43 +28,52 @@ def _sweep(args: argparse.Namespace) -> bool:
 
 
 def _given(args: argparse.Namespace) -> dict[str, Any]:
-    return dict(args.parameter) | {flag: True for flag in ("demo", "full") if getattr(args, flag)}
+    """The last `-p` of a name wins, except that each `-p matrix`, `samples` or `scale` adds a cohort."""
+    from mirlib.report.parameters import PER_COHORT
+
+    repeated = {name: [value for key, value in args.parameter if key == name] for name in PER_COHORT}
+    lists = {name: values for name, values in repeated.items() if len(values) > 1}
+    return dict(args.parameter) | lists | {flag: True for flag in ("demo", "full") if getattr(args, flag)}
 
 
-def _fetch(args: argparse.Namespace) -> bool:
+def _fetch(args: argparse.Namespace) -> None:
     """Download public data ahead of time, or fill a mirror folder."""
-    from mirlib.datasets.fetch import fetch_datasets
+    from mirlib.datasets.catalog import datasets
+    from mirlib.datasets.fetch import fetch_dataset
 
-    for name in fetch_datasets(args.datasets, args.into):
-        print(f"{name}: ready")
-    return True
+    failures = []
+    for name in args.datasets or datasets():
+        try:
+            fetch_dataset(name, args.into)
+            print(f"{name}: ready")
+        except DownloadError as error:
+            failures.append(str(error))
+    if failures:
+        raise DownloadError("\n".join(failures))
 
 
-def _inspect(args: argparse.Namespace) -> bool:
+def _inspect(args: argparse.Namespace) -> None:
     """Show how a file is understood."""
     from mirlib.report.inspection import describe_file
 
     print(describe_file(args.file, samples=args.samples, scale=args.scale, label=args.label))
-    return True
 
 
-def _predict(args: argparse.Namespace) -> bool:
+def _predict(args: argparse.Namespace) -> None:
     """Apply a locked model to new samples."""
     from mirlib.report.predictions import write_predictions
 
     print(write_predictions(args.model, args.file, args.out, args.scale, args.tumours))
-    return True
 
 
-def _calibrate(args: argparse.Namespace) -> bool:
+def _calibrate(args: argparse.Namespace) -> None:
     """Adapt a locked model to your laboratory, from samples of known class."""
     from mirlib.report.predictions import write_calibration
 
     print(write_calibration(args.model, args.file, args.samples, args.label, args.scale, args.out))
-    return True
 
 
-def _init(args: argparse.Namespace) -> bool:
+def _init(args: argparse.Namespace) -> None:
     """Copy the notebooks to a folder, for editing."""
     from mirlib.bundled import NOTEBOOKS
 
@@ -79,16 +86,14 @@ def _init(args: argparse.Namespace) -> bool:
         # The examples name their files from the top of a checkout, and now they will be run from the copy.
         target.write_bytes(source.read_bytes().replace(b"notebooks/params/", b"params/"))
     print(f"Copied the notebooks to {args.folder}. Run an edited one by its path: mirlib run PATH.ipynb")
-    return True
 
 
-def _scorecard(args: argparse.Namespace) -> bool:
+def _scorecard(args: argparse.Namespace) -> None:
     """Write README.md and scorecard.png for a finished replication."""
     from mirlib.report.scorecard import write_scorecard
 
     write_scorecard(args.folder)
     print(args.folder / "README.md")
-    return True
 
 
 def _positive(text: str) -> int:
@@ -102,7 +107,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"mirlib {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(action: Callable[[argparse.Namespace], bool]) -> Callable[..., object]:
+    def command(action: Callable[[argparse.Namespace], bool | None]) -> Callable[..., object]:
         subparser = commands.add_parser(action.__name__[1:], help=action.__doc__, description=action.__doc__)
         subparser.set_defaults(action=action)
         return subparser.add_argument
@@ -146,7 +151,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     args = _parser().parse_args(argv)
     try:
-        return 0 if args.action(args) else 1
+        return 1 if args.action(args) is False else 0
     except (MirlibError, OSError) as error:
         print(f"mirlib: {error}", file=sys.stderr)
         return 2

@@ -1,4 +1,5 @@
 import csv
+import errno
 
 import numpy as np
 import pandas as pd
@@ -7,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mirlib.errors import InputError
-from mirlib.store import read_document, replacing, write_csv, write_document
+from mirlib.store import complete, make_way, read_document, replacing, write_csv, write_document
 
 
 def test_a_document_is_strict_json_and_comes_back_whole(tmp_path):
@@ -37,6 +38,39 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         scratch.write_text("half")
         raise ZeroDivisionError
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_full_disk_names_the_file(tmp_path):
+    with pytest.raises(OSError, match=r"No space left.*/table\.csv'") as caught, replacing(tmp_path / "table.csv"):
+        raise OSError(errno.ENOSPC, "No space left on device")
+    assert caught.value.filename == str(tmp_path / "table.csv")
+
+
+def test_an_earlier_document_is_kept_and_any_other_file_is_refused(tmp_path):
+    path = tmp_path / "model.json"
+    for number in range(3):
+        write_document(path, "panel", {"number": number})
+    assert [read_document(file, "panel")["number"] for file in sorted(tmp_path.rglob("*.json"))] == [0, 1, 2]
+    path.write_text('{"mine": 1}')
+    with pytest.raises(InputError, match="exists"):
+        write_document(path, "panel", {})
+    assert path.read_text() == '{"mine": 1}'
+
+
+def test_parts_move_together_and_inputs_never_move(tmp_path):
+    path, part = tmp_path / "a.csv", tmp_path / "a.npz"
+    path.write_text("sample,prediction\n")
+    part.touch()
+    with pytest.raises(InputError, match="is an input"):
+        make_way(path, b"sample,", part, inputs=[tmp_path / "x/../a.npz"])
+    make_way(path, b"sample,", part)
+    (earlier,) = (tmp_path / "earlier").iterdir()
+    assert sorted(file.name for file in earlier.iterdir()) == ["a.csv", "a.npz"]
+
+
+def test_a_missing_part_is_a_message():
+    with pytest.raises(InputError, match=r"model\.json is incomplete.*weights"), complete("model.json"):
+        {}["weights"]
 
 
 @given(st.text('=+-@1a,"', min_size=2, max_size=6))

@@ -2,17 +2,20 @@
 
 import gzip
 import hashlib
+import io
 import os
-import shutil
 import warnings
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import platformdirs
+import pooch
 import requests
+import urllib3
 from filelock import FileLock
 
 from mirlib import __version__
@@ -20,21 +23,36 @@ from mirlib.datasets import catalog
 from mirlib.errors import DownloadError
 from mirlib.io import files
 from mirlib.parallel import byte_progress
-from mirlib.store import replacing
+from mirlib.store import make_way, write_file
 
 # Seconds to connect, and to wait for the next bytes. The first keeps a run without network short.
 TIMEOUT = (3.05, 60)
+# A busy server is asked again after 0, 2, 4 and 8 times BACKOFF seconds, or when it says, up to LONGEST_WAIT.
+RETRIES, BACKOFF, LONGEST_WAIT = 4, 1.0, 300
 OFFLINE_ADVICE = (
     "Without network, set MIRLIB_MIRROR to a folder that `mirlib fetch --into` filled elsewhere, "
     "or use --demo for simulated data."
 )
+_GZIP_START = b"\x1f\x8b"
+_CUT_SHORT = (urllib3.exceptions.HTTPError, EOFError, gzip.BadGzipFile, zlib.error)
 
 # The SHA-256 of every catalog file that this process has used, for results.json.
 used_checksums: dict[str, str] = {}
 
+pooch.get_logger().setLevel("WARNING")
+
 
 class AbsentError(DownloadError):
     """The server, or the mirror, has no such file."""
+
+
+class _Retry(urllib3.Retry):
+    """Gives an address up, rather than wait long for it or come back too early."""
+
+    def parse_retry_after(self, retry_after: str) -> float:
+        if (seconds := super().parse_retry_after(retry_after)) > LONGEST_WAIT:
+            raise DownloadError(f"the server is busy, and asks for a wait of {seconds / 60:.0f} minutes")
+        return seconds
 
 
 def cache_folder() -> Path:
@@ -42,40 +60,35 @@ def cache_folder() -> Path:
 
 
 def mirror_folder() -> Path | None:
-    mirror = os.environ.get("MIRLIB_MIRROR")
-    return Path(mirror).expanduser() if mirror else None
+    return Path(mirror).expanduser() if (mirror := os.environ.get("MIRLIB_MIRROR")) else None
 
 
 def sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+    return pooch.file_hash(str(path))
 
 
-def fetch(path: str, folder: Path | None = None) -> Path:
-    """The checked local copy of a catalog file. With `folder`, the copy is put there, as in a mirror."""
-    entry = catalog.file(path)
-    mirror = mirror_folder()
-    local = (folder or mirror or cache_folder() / "downloads") / path
-    if not (local.is_file() and sha256(local) == entry.sha256):
-        if folder is not None:
-            copy_file(fetch(path), local)
-        elif mirror is not None:
-            problem = "differs from the catalog's checksum" if local.is_file() else "is missing"
-            raise DownloadError(
-                f"{path} {problem} in MIRLIB_MIRROR ({mirror}). Its address is {entry.urls[-1]}. "
-                "Unset MIRLIB_MIRROR to download it, or use --demo for simulated data."
-            )
-        else:
-            with lock(local):
-                if not (local.is_file() and sha256(local) == entry.sha256):
-                    _download(entry, local)
+def fetch(path: str) -> Path:
+    """The checked local copy of a catalog file."""
+    entry, mirror = catalog.file(path), mirror_folder()
+    local = (mirror or cache_folder() / "downloads") / path
+    if not mirror:
+        with lock(local):
+            _download(entry, local)
+    elif not (local.is_file() and sha256(local) == entry.sha256):
+        problem = "differs from the catalog's checksum" if local.is_file() else "is missing"
+        raise DownloadError(
+            f"{path} {problem} in MIRLIB_MIRROR ({mirror}). Its address is {' or '.join(entry.urls[:2])}. "
+            "Unset MIRLIB_MIRROR to download it, or use --demo for simulated data."
+        )
     used_checksums[path] = entry.sha256
     return local
 
 
 def copy_file(source: Path, target: Path) -> Path:
-    with replacing(target) as scratch:
-        shutil.copyfile(source, scratch)
+    """Copy a file into a mirror. Another file of that name is not replaced."""
+    if not (target.is_file() and sha256(target) == sha256(source)):
+        make_way(target)
+        write_file(target, source.read_bytes())
     return target
 
 
@@ -85,42 +98,66 @@ def lock(path: Path) -> FileLock:
     return FileLock(f"{path}.lock")
 
 
-def get(url: str, name: str) -> bytes:
-    """The content at `url`. A `DownloadError` gives the cause alone, for the caller to put in a sentence."""
-    content = bytearray()
-    try:
-        with requests.get(url, stream=True, timeout=TIMEOUT) as reply:
-            if not reply.ok:
-                raise (AbsentError if reply.status_code == 404 else DownloadError)(f"HTTP {reply.status_code}")
-            size = int(reply.headers.get("Content-Length", 0)) or None
-            for chunk in byte_progress(reply.iter_content(1 << 16), name, size):
-                content += chunk
-                files.check_size(name, len(content), files.MAX_BYTES)
-    except (requests.ConnectionError, requests.Timeout) as error:
-        raise DownloadError("no connection") from error
-    except requests.RequestException as error:
-        raise DownloadError("the reply was cut short") from error
-    return bytes(content)
+def get(url: str, name: str, query: Any = None) -> bytes:
+    """The content at `url`, or its reply to a JSON `query`. A `.gz` file comes gzipped, however it was sent.
+
+    A `DownloadError` gives the cause alone, for the caller to put in a sentence.
+    """
+    # urllib3 repeats a request until a reply starts, but not one whose reply breaks off.
+    for _ in range(RETRIES):
+        with suppress(*_CUT_SHORT):
+            return _ask(url, name, query)
+    raise DownloadError("the reply was cut short or damaged")
+
+
+def _ask(url: str, name: str, query: Any) -> bytes:
+    busy = (408, 429, 500, 502, 503, 504)
+    retry = _Retry(
+        RETRIES, connect=1, allowed_methods=None, status_forcelist=busy, backoff_factor=BACKOFF, raise_on_status=False
+    )
+    with requests.Session() as session:
+        session.mount(url.partition("//")[0] + "//", requests.adapters.HTTPAdapter(max_retries=retry))
+        session.headers["Accept-Encoding"] = "gzip"
+        try:
+            reply = session.request("POST" if query else "GET", url, json=query, stream=True, timeout=TIMEOUT)
+        except requests.RequestException as error:
+            raise DownloadError("no connection") from error
+        if not reply.ok:
+            raise (AbsentError if reply.status_code == 404 else DownloadError)(f"HTTP {reply.status_code}")
+        content, size = bytearray(), int(reply.headers.get("Content-Length", 0)) or None
+        for chunk in byte_progress(reply.raw.stream(1 << 16, decode_content=False), name, size):
+            content += chunk
+            files.check_size(name, len(content), files.MAX_BYTES)
+    if "gzip" not in reply.headers.get("Content-Encoding", ""):
+        return bytes(content)
+    # Some servers pack a .gz file once more for the journey, and others only call its own packing an encoding.
+    inner = _unpacked(bytes(content), name)
+    return bytes(content) if url.endswith(".gz") and not inner.startswith(_GZIP_START) else inner
+
+
+def _unpacked(content: bytes, name: str) -> bytes:
+    inner = gzip.GzipFile(fileobj=io.BytesIO(content)).read(files.MAX_BYTES + 1)
+    files.check_size(name, len(inner), files.MAX_BYTES)
+    return inner
 
 
 def _download(entry: catalog.File, target: Path) -> None:
+    """Unless `target` is intact already, try each address until one gives the catalog's bytes."""
+
+    def save(url: str, scratch: str, _: object) -> None:
+        content = get(url, entry.path)
+        # The archives gzip files that the other addresses hold plain.
+        is_packed = content.startswith(_GZIP_START) and url.endswith(".gz") and target.suffix != ".gz"
+        write_file(Path(scratch), _unpacked(content, entry.path) if is_packed else content)
+
     failures = []
     for url in entry.urls:
         try:
-            content = get(url, entry.path)
-            # The archives gzip files that the pinned copies hold plain.
-            if url.endswith(".gz") and not entry.path.endswith(".gz"):
-                content = gzip.decompress(content)
-            if hashlib.sha256(content).hexdigest() != entry.sha256:
-                raise DownloadError("the content differs from the catalog's checksum")
-        except (EOFError, gzip.BadGzipFile, zlib.error):
-            failures.append(f"{url}: the reply was cut short or damaged")
-        except DownloadError as error:
-            failures.append(f"{url}: {error}")
-        else:
-            with replacing(target) as scratch:
-                scratch.write_bytes(content)
+            pooch.retrieve(url, entry.sha256, target.name, target.parent, downloader=save)
             return
+        except (DownloadError, ValueError, *_CUT_SHORT) as error:
+            cause = error if isinstance(error, DownloadError) else "the content differs from the catalog's checksum"
+            failures.append(f"{url}: {cause}")
     raise DownloadError("\n  ".join([f"Could not download {entry.path}.", *failures]) + f"\n{OFFLINE_ADVICE}")
 
 
@@ -129,20 +166,17 @@ def parsed(key: str, files: Sequence[str | Path], parse: Callable[..., pd.DataFr
 
     A string in `files` names a catalog file. A `Path` is a file that is already at hand.
     """
-    paths, checksums = [], []
-    for file in files:
-        name = file if isinstance(file, str) else f"{file.parent.name}/{file.name}"
-        if isinstance(file, Path):
-            used_checksums[name] = sha256(file)
-        paths.append(fetch(file) if isinstance(file, str) else file)
-        checksums.append(used_checksums[name])
+    paths = [fetch(file) if isinstance(file, str) else file for file in files]
+    checksums = {f"{path.parent.name}/{path.name}": sha256(path) for path in paths}
+    used_checksums.update(checksums)
     source = Path(getattr(parse, "func", parse).__code__.co_filename)
-    stamp = " ".join([__version__, sha256(source) if source.is_file() else "", *checksums])
+    stamp = " ".join([__version__, sha256(source) if source.is_file() else "", *checksums.values()])
     cached = cache_folder() / "parsed" / f"{key}-{hashlib.sha256(stamp.encode()).hexdigest()[:16]}.parquet"
     with lock(cached):
-        if not cached.is_file():
-            with replacing(cached) as scratch:
-                parse(*paths).to_parquet(scratch)
+        # An entry that is missing or damaged is built anew.
+        with suppress(OSError, ValueError, KeyError):
+            return pd.read_parquet(cached, page_checksum_verification=True)
+        write_file(cached, parse(*paths).to_parquet(write_page_checksum=True))
     return pd.read_parquet(cached)
 
 
@@ -150,7 +184,6 @@ def read_r(path: Path) -> Any:
     """The object in an `.rds` file, or the named objects in an `.rda` or `.RData` file."""
     import rdata
 
-    with warnings.catch_warnings():
-        # rdata warns of each R class that it returns as a plain object, and of unmarked ASCII text.
-        warnings.simplefilter("ignore", UserWarning)
+    # rdata warns of each R class that it returns as a plain object, and of unmarked ASCII text.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
         return rdata.read_rds(path) if path.suffix == ".rds" else rdata.read_rda(path)

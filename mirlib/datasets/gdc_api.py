@@ -2,31 +2,30 @@
 
 import hashlib
 import io
+import json
 import os
 import shutil
 import tarfile
-import time
 import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import requests
 
 from mirlib.datasets import catalog
-from mirlib.datasets.download import OFFLINE_ADVICE, TIMEOUT, cache_folder, copy_file, lock, mirror_folder, sha256
+from mirlib.datasets.download import OFFLINE_ADVICE, RETRIES, cache_folder, get, lock, mirror_folder, sha256
 from mirlib.errors import DownloadError, InputError, listed
 from mirlib.io.gdc import MANIFEST, cart_files
 from mirlib.parallel import progress
-from mirlib.store import replacing
+from mirlib.store import replacing, write_file
 
 ARCHIVE, SHEET = "tcga-gdc/gdc_download.tar.xz", "tcga-gdc/gdc_sample_sheet.tsv"
 PROJECTS = (
     "ACC BLCA BRCA CESC CHOL COAD DLBC ESCA GBM HNSC KICH KIRC KIRP LAML LGG LIHC LUAD LUSC MESO OV PAAD PCPG "
     "PRAD READ SARC SKCM STAD TGCT THCA THYM UCEC UCS UVM"
 )
-PAGE_SIZE, BATCH_SIZE, ATTEMPTS, PAUSE_SECONDS = 1000, 100, 4, 1.0
+PAGE_SIZE, BATCH_SIZE = 1000, 100
 _SHEET_FIELDS = {
     "File ID": "file_id",
     "File Name": "file_name",
@@ -41,74 +40,64 @@ _SHEET_FIELDS = {
 _FIELDS = _SHEET_FIELDS | {"md5": "md5sum", "size": "file_size"}
 
 
-def tcga_cart(folder: Path | None = None) -> tuple[Path, Path]:
+def tcga_cart() -> tuple[Path, Path]:
     """The archive of all TCGA miRNA quantification files, and its sample sheet.
 
     They come from MIRLIB_MIRROR if that is set, and are otherwise downloaded once into the cache.
-    With `folder`, they are put there, as in a mirror. An interrupted download resumes.
+    An interrupted download resumes.
     """
-    mirror = mirror_folder()
-    root = mirror or cache_folder() / "downloads"
-    archive, sheet = root / ARCHIVE, root / SHEET
-    if mirror:
-        _check_mirror(archive, sheet)
-    else:
-        with lock(archive):
-            if not (archive.is_file() and sheet.is_file()):
-                _download(archive, sheet)
-    if folder is None:
-        return archive, sheet
-    return copy_file(archive, folder / ARCHIVE), copy_file(sheet, folder / SHEET)
-
-
-def _base_url() -> str:
-    return os.environ.get("MIRLIB_GDC_URL", "https://api.gdc.cancer.gov").rstrip("/")
-
-
-def _check_mirror(archive: Path, sheet: Path) -> None:
-    advice = f"Its address is {_base_url()}. Unset MIRLIB_MIRROR to download it, or use --demo for simulated data."
-    for name, path in ((ARCHIVE, archive), (SHEET, sheet)):
-        if not path.is_file():
-            raise DownloadError(f"{name} is missing in MIRLIB_MIRROR ({mirror_folder()}). {advice}")
-    # A mirror filled from today's GDC has other bytes than the catalog's, so its own manifest vouches for it.
-    checksum = sha256(archive)
-    checked = cache_folder() / "checked" / checksum
-    if checksum != catalog.file(ARCHIVE).sha256 and not checked.exists():
+    mirror, url = mirror_folder(), os.environ.get("MIRLIB_GDC_URL", "https://api.gdc.cancer.gov").rstrip("/")
+    archive, sheet = ((mirror or cache_folder() / "downloads") / name for name in (ARCHIVE, SHEET))
+    with lock(cache_folder() / "downloads" / ARCHIVE):
+        if (problem := _problem(archive, sheet)) and mirror:
+            raise DownloadError(
+                f"{problem} in MIRLIB_MIRROR ({mirror}). Its address is {url}. "
+                "Unset MIRLIB_MIRROR to download it, or use --demo for simulated data."
+            )
         try:
-            for _ in cart_files(archive, complete=True):
-                pass
+            if problem:
+                _download(url, archive, sheet)
+        except DownloadError as error:
+            raise DownloadError(
+                f"Could not download {ARCHIVE} from {url}: {error}. "
+                f"Run the command again to resume; finished files are kept.\n{OFFLINE_ADVICE}"
+            ) from error
+    return archive, sheet
+
+
+def _problem(archive: Path, sheet: Path) -> str:
+    """Why a stored cart cannot be used; empty if it can."""
+    if not (archive.is_file() and sheet.is_file()):
+        return f"{SHEET if archive.is_file() else ARCHIVE} is missing"
+    checksums = [sha256(archive), sha256(sheet)]
+    checked = cache_folder() / "checked" / "-".join(checksums)
+    # A cart from today's GDC has other bytes than the catalog's, so its own manifest vouches for it.
+    if checksums != [catalog.file(name).sha256 for name in (ARCHIVE, SHEET)] and not checked.exists():
+        try:
+            ids = {file_id for file_id, _ in cart_files(archive, complete=True)}
         except InputError as error:
-            raise DownloadError(f"{ARCHIVE} in MIRLIB_MIRROR is damaged: {error} {advice}") from error
-        with replacing(checked) as scratch:
-            scratch.touch()
+            return f"{ARCHIVE} is damaged ({error})"
+        rows = [line.split("\t") for line in sheet.read_text("utf-8", "replace").splitlines()]
+        if ids - {row[0] for row in rows if len(row) == len(rows[0])}:
+            return f"{SHEET} is damaged"
+        write_file(checked, "")
+    return ""
 
 
-def _download(archive: Path, sheet: Path) -> None:
-    parts = archive.with_name("parts")
-    parts.mkdir(exist_ok=True)
-    with requests.Session() as session:
-        listing = _list_files(session)
-        # A part is named by its MD5 and stored only once checked, so what is there needs no second look.
-        md5s = dict(zip(listing["File ID"], listing["md5"], strict=True))
-        wanted = [file_id for file_id, md5 in md5s.items() if not (parts / md5).is_file()]
-        batches = [wanted[start : start + BATCH_SIZE] for start in range(0, len(wanted), BATCH_SIZE)]
-        for batch in progress(batches, "TCGA files from the GDC"):
-            _fetch_batch(session, {file_id: md5s[file_id] for file_id in batch}, parts)
-    with replacing(sheet) as scratch:
-        listing[list(_SHEET_FIELDS)].to_csv(scratch, sep="\t", index=False)
+def _download(url: str, archive: Path, sheet: Path) -> None:
+    parts, listing = archive.with_name("parts"), _list_files(url)
+    # A part is named by its MD5, and stored only once checked.
+    at_hand = {_md5(part.read_bytes()) for part in parts.glob("[!.]*")}
+    wanted = listing[~listing["md5"].isin(at_hand)].set_index("File ID")["md5"]
+    for start in progress(range(0, len(wanted), BATCH_SIZE), "TCGA files from the GDC"):
+        _fetch_batch(url, wanted.iloc[start : start + BATCH_SIZE].to_dict(), parts)
+    write_file(sheet, listing[list(_SHEET_FIELDS)].to_csv(sep="\t", index=False, lineterminator="\n"))
     with replacing(archive) as scratch:
         _pack(listing, parts, scratch)
     shutil.rmtree(parts)
 
 
-def _unreachable(problem: str) -> DownloadError:
-    return DownloadError(
-        f"Could not download {ARCHIVE} from {_base_url()}: {problem}. "
-        f"Run the command again to resume; finished files are kept.\n{OFFLINE_ADVICE}"
-    )
-
-
-def _list_files(session: requests.Session) -> pd.DataFrame:
+def _list_files(url: str) -> pd.DataFrame:
     wanted = {
         "cases.project.project_id": [f"TCGA-{project}" for project in PROJECTS.split()],
         "data_type": ["miRNA Expression Quantification"],
@@ -119,34 +108,18 @@ def _list_files(session: requests.Session) -> pd.DataFrame:
     hits: list[dict[str, Any]] = []
     total = 1
     while len(hits) < total:
-        page, total = _page(session, query | {"size": PAGE_SIZE, "from": len(hits)})
+        try:
+            data = json.loads(get(f"{url}/files", "GDC", query | {"size": PAGE_SIZE, "from": len(hits)}))["data"]
+            page, total = data["hits"], int(data["pagination"]["total"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise DownloadError("its reply was not a list of files") from error
         if not page:
-            raise _unreachable(f"it listed {len(hits)} files, and no more")
+            raise DownloadError(f"it listed {len(hits)} files, and no more")
         hits += page
     listing = pd.DataFrame([{name: _field(hit, field) for name, field in _FIELDS.items()} for hit in hits])
     if listing["File ID"].duplicated().any() or not listing["md5"].str.fullmatch("[0-9a-f]{32}").all():
-        raise _unreachable("its list of files has repeats or lacks checksums")
+        raise DownloadError("its list of files has repeats or lacks checksums")
     return listing.sort_values("File ID")
-
-
-def _page(session: requests.Session, query: dict[str, Any]) -> tuple[list[dict[str, Any]], int]:
-    for attempt in range(ATTEMPTS):
-        time.sleep(PAUSE_SECONDS * attempt)
-        try:
-            reply = session.post(f"{_base_url()}/files", json=query, timeout=TIMEOUT)
-            problem = "its reply was not a list of files" if reply.ok else f"HTTP {reply.status_code}"
-            data = reply.json()["data"]
-            return data["hits"], int(data["pagination"]["total"])
-        except (requests.ConnectionError, requests.Timeout) as error:
-            problem = "no connection"
-            # Offline, the first request fails and is not repeated, so that the run stops within seconds.
-            if query["from"] == 0:
-                raise _unreachable(problem) from error
-        except (ValueError, KeyError, TypeError):
-            continue
-        except requests.RequestException:
-            problem = "its reply was cut short"
-    raise _unreachable(problem)
 
 
 def _field(hit: dict[str, Any], field: str) -> str:
@@ -158,37 +131,23 @@ def _field(hit: dict[str, Any], field: str) -> str:
     return ", ".join(map(str, found))
 
 
-def _fetch_batch(session: requests.Session, md5s: dict[str, str], parts: Path) -> None:
-    """Ask for the files until all have come. What a reply brought whole before it broke off is kept."""
-    failures = 0
-    while md5s:
-        time.sleep(PAUSE_SECONDS * failures)
-        received, problem = io.BytesIO(), "their MD5 differs from the listed one"
-        try:
-            with session.post(f"{_base_url()}/data", json={"ids": list(md5s)}, stream=True, timeout=TIMEOUT) as reply:
-                problem = problem if reply.ok else f"HTTP {reply.status_code}"
-                received.writelines(reply.iter_content(1 << 12))
-        except requests.RequestException:
-            problem = "the connection broke"
-        for content in _contents(received):
-            if (md5 := hashlib.md5(content, usedforsecurity=False).hexdigest()) in md5s.values():
-                with replacing(parts / md5) as scratch:
-                    scratch.write_bytes(content)
-        left = {file_id: md5 for file_id, md5 in md5s.items() if not (parts / md5).is_file()}
-        md5s, failures = left, failures + 1 if left == md5s else 0
-        if failures == ATTEMPTS:
-            raise _unreachable(f"for the files {listed(md5s, 3)}, {problem}")
+def _md5(content: bytes) -> str:
+    return hashlib.md5(content, usedforsecurity=False).hexdigest()
 
 
-def _contents(reply: io.BytesIO) -> list[bytes]:
-    """The reply itself, which for one id is the bare file, and the whole files in it if it is an archive."""
-    contents = [reply.getvalue()]
-    reply.seek(0)
-    with suppress(tarfile.TarError, EOFError, zlib.error), tarfile.open(fileobj=reply, mode="r|*") as tar:
-        for member in tar:
-            if member.isfile() and (stream := tar.extractfile(member)):
-                contents.append(stream.read())
-    return contents
+def _fetch_batch(url: str, md5s: dict[str, str], parts: Path) -> None:
+    """Ask for the files, given by id with their MD5, until all have come intact."""
+    for _ in range(RETRIES):
+        # For one id the reply is the bare file, and for more an archive.
+        contents = [get(f"{url}/data", "GDC", {"ids": list(md5s)})]
+        with suppress(tarfile.TarError, EOFError, zlib.error), tarfile.open(fileobj=io.BytesIO(contents[0])) as tar:
+            contents += (stream.read() for member in tar if member.isfile() and (stream := tar.extractfile(member)))
+        received = {_md5(content): content for content in contents}
+        for md5 in received.keys() & md5s.values():
+            write_file(parts / md5, received[md5])
+        if not (md5s := {file_id: md5 for file_id, md5 in md5s.items() if md5 not in received}):
+            return
+    raise DownloadError(f"for the files {listed(md5s, 3)}, their MD5 differs from the listed one")
 
 
 def _pack(listing: pd.DataFrame, parts: Path, target: Path) -> None:

@@ -45,7 +45,7 @@ def claims_of(notebook: str) -> dict[str, Claim]:
     }
 
 
-def judge(claim: Claim, ours: Ours, obstacle: str = "", note: str = "") -> Claim:
+def judge(claim: Claim, ours: Ours, note: str = "", obstacle: str = "") -> Claim:
     """The claim with our figure and its verdict. An `obstacle` is a reason why the two cannot be compared.
 
     Of several readings the nearest is judged, so that a claim differs only if all do. The note lists them all.

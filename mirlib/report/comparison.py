@@ -1,7 +1,6 @@
 """A sweep's results as one table, `sweep.csv`, and a page that compares them."""
 
-import base64
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,50 +8,51 @@ import pandas as pd
 
 from mirlib.plots.generic import intervals
 from mirlib.plots.style import to_png, use_theme
-from mirlib.report import markup
-from mirlib.report.pages import opening_boxes, results_in, templates
+from mirlib.report.pages import results_in, write_page
 from mirlib.store import write_csv
 
 _NOT_HEADLINES = ("format_version", "kind", "notebook", "seed")
 _MOST_FIGURES, _MOST_SETTINGS_DRAWN = 8, 40
 
 
-def write_comparison(out: Path, notebook: str, runs: Sequence[tuple[dict[str, Any], Path, str]]) -> None:
-    """`runs` holds each run's position on the grid, its folder and its error."""
-    rows = []
-    for position, folder, error in runs:
-        results = {} if error else results_in(folder)
-        headlines = {k: v for k, v in results.items() if k not in _NOT_HEADLINES and not isinstance(v, dict | list)}
-        # A result that shares a parameter's name, such as panel_size, need not share its value.
-        headlines = {f"result_{k}" if k in position else k: v for k, v in headlines.items()}
+def write_comparison(
+    out: Path, notebook: str, positions: Mapping[Path, dict[str, Any]], errors: Mapping[Path, str]
+) -> None:
+    """`positions` holds each run's place on the grid, and `errors` what went wrong, both by the run's folder."""
+    rows, settings = [], []
+    for folder, position in positions.items():
+        error = errors.get(folder, "")
+        headlines = {
+            # A result that shares a parameter's name, such as panel_size, need not share its value.
+            f"result_{name}" if name in position else name: value
+            for name, value in ({} if error else results_in(folder)).items()
+            if name not in _NOT_HEADLINES and not isinstance(value, dict | list)
+        }
         state = {"status": "failed" if error else "done", "error": error, "folder": folder.relative_to(out).as_posix()}
         rows.append(position | headlines | state)
-    axes = list(dict.fromkeys(name for position, _, _ in runs for name in position))
+        settings.append(", ".join(f"{name} {value}" for name, value in position.items() if name != "seed"))
+    axes = list(dict.fromkeys(name for position in positions.values() for name in position))
     table = pd.DataFrame(rows)
     measures = [name for name in table if name not in (*axes, "status", "error", "folder")]
-    table = table[[*axes, "status", *measures, "error", "folder"]]
-    write_csv(table, out / "sweep.csv")
 
-    simulated = "simulated" in table and bool(table["simulated"].any())
-    settings = [name for name in axes if name != "seed"]
-    labels = [", ".join(f"{name} {position[name]}" for name in settings if name in position) for position, _, _ in runs]
+    simulated = any(row.get("simulated") for row in rows)
     numbers = table[measures].select_dtypes("number").dropna(how="all")
-    by_setting = numbers.groupby(pd.Series(labels, name="Setting").replace("", "all runs"), sort=False)
-    varying = (
-        [name for name in numbers if numbers[name].nunique() > 1] if by_setting.ngroups <= _MOST_SETTINGS_DRAWN else []
-    )
+    by_setting = numbers.groupby(pd.Series(settings, name="Setting").replace("", "all runs"), sort=False)
+    varying = [name for name in numbers if numbers[name].nunique() > 1 and len(by_setting) <= _MOST_SETTINGS_DRAWN]
     use_theme()
     figures = {}
     for name in sorted(varying, key=lambda name: name.startswith("n_"))[:_MOST_FIGURES]:
         spread = by_setting[name].agg(**{name: "mean"}, low="min", high="max").reset_index()
-        figures[name] = base64.b64encode(to_png(intervals(spread, name, "Setting"), simulated)).decode()
-    page = templates.get_template("sweep.html").render(
+        figures[name] = to_png(intervals(spread, name, "Setting"), simulated, settings)
+    write_page(
+        out / "index.html",
+        "sweep.html",
         title=f"Sweep of {notebook}",
-        opening=opening_boxes({}, "", simulated),
-        means=markup.table(by_setting.mean()) if len(numbers.columns) else "",
+        simulated=simulated,
+        means=by_setting.mean(),
         figures=figures,
         axes=axes,
         measures=measures,
         rows=table.to_dict("records"),
     )
-    (out / "index.html").write_text(page, encoding="utf-8")
+    write_csv(table[[*axes, "status", *measures, "error", "folder"]], out / "sweep.csv")

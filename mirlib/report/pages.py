@@ -1,8 +1,8 @@
 """Self-contained HTML pages: no script, font or formula is loaded from elsewhere."""
 
+import base64
+import os
 import re
-from collections.abc import Mapping
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,18 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from mirlib.report import markup
-from mirlib.store import read_document
+from mirlib.store import read_document, write_file
 
+# How every page opens, which tells ours from a user's own.
+PAGE_START = (
+    b'<!DOCTYPE html> <html lang="en"> <head> <meta charset="utf-8"> '
+    b'<meta name="viewport" content="width=device-width, initial-scale=1"> '
+    b'<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; img-src data:;'
+)
 _MATH = re.compile(r"\$\$(.+?)\$\$|\$([^$]+?)\$", re.DOTALL)
+_LOCAL_LINK = re.compile(r"\[([^]]+)\]\(([\w./-]+\.(?:md|ipynb|yaml))(#[\w-]+)?\)")
+# tqdm redraws with carriage returns and cursor moves, which no other message starts with.
+_PROGRESS = re.compile(r"\n*(\r|\x1b\[A|$)")
 
 
 def _markdown(text: str) -> str:
@@ -29,15 +38,31 @@ def _markdown(text: str) -> str:
 
     html = str(mistune.html(_MATH.sub(set_aside, text)))
     html = re.sub(r'href="\.\./(\d\d_\w+)/\1\.ipynb"', r'href="../\1/report.html"', html)
+    html = re.sub(r"<h2>(.+?)</h2>", lambda found: f'<h2 id="{_anchor(found[1])}">{found[1]}</h2>', html)
     return re.sub(r"FORMULA(\d+)END", lambda found: formulas[int(found[1])], html)
+
+
+def _anchor(heading: str) -> str:
+    return re.sub(r"\W+", "-", heading).strip("-").lower()
 
 
 templates = jinja2.Environment(
     loader=jinja2.PackageLoader("mirlib.report"), autoescape=jinja2.select_autoescape(["html"]), trim_blocks=True
 )
 templates.filters.update(
-    markdown=_markdown, cell=markup.cell_text, code=lambda source: highlight(source, PythonLexer(), HtmlFormatter())
+    markdown=_markdown,
+    sections=lambda text: re.findall(r'<h2 id="(.*?)">(.+?)</h2>', _markdown(text)),
+    inline=markup.inline,
+    cell=markup.cell_text,
+    table=markup.table,
+    base64=lambda content: base64.b64encode(content).decode(),
+    code=lambda source: highlight(source, PythonLexer(), HtmlFormatter()),
 )
+templates.tests["some_readings"] = re.compile(r"Holds under (\d+) of (?!\1 )").match
+
+
+def write_page(path: Path, template: str, **content: Any) -> None:
+    write_file(path, templates.get_template(template).render(**content))
 
 
 def results_in(folder: Path) -> dict[str, Any]:
@@ -46,20 +71,60 @@ def results_in(folder: Path) -> dict[str, Any]:
     return read_document(path, "results") if path.is_file() else {}
 
 
-def opening_boxes(results: Mapping[str, Any], error: str, simulated: bool = False) -> str:
-    """What a reader must see first: a failure, simulated data, and what this run found."""
-    boxes = []
-    if error:
-        boxes.append(("box alert", f"<p><strong>This run failed.</strong> {escape(error.strip())}</p>"))
-    if simulated or results.get("simulated"):
-        text = "**SIMULATED DATA.** Every figure of this run comes from a simulation with planted truth."
-        boxes.append(("box alert", markup.prose(text)))
-    if results.get("findings"):
-        changed = [f"`{name} = {results['parameters'][name]}`" for name in results["changed_parameters"]]
-        lead = "**This run**" + (f", with {', '.join(changed)}" if changed else "")
-        boxes.append(("box", markup.prose("\n- ".join([lead, *results["findings"]]))))
-    # One line a box: a blank line would end the HTML block in a Markdown cell.
-    return "\n".join(f'<div class="{kind}">{html}</div>'.replace("\n", "&#10;") for kind, html in boxes)
+def write_report(notebook: Any, source: Path, folder: Path, error: str, simulated: bool, index: str) -> None:
+    """Write the executed notebook and `report.html`, both with this run's findings right under the title."""
+    results = results_in(folder)
+    _tidy(notebook, source, folder)
+    title, heading = source.stem, []
+    if notebook.cells and notebook.cells[0].cell_type == "markdown" and notebook.cells[0].source.startswith("# "):
+        first_line, _, notebook.cells[0].source = notebook.cells[0].source.partition("\n")
+        title, heading = first_line[2:], [nbformat.v4.new_markdown_cell(first_line, id="title")]
+    boxes = templates.get_template("opening.html").render(results=results, error=error, simulated=simulated)
+    # On one line, since a blank line would end the HTML block in a Markdown cell.
+    opening = nbformat.v4.new_markdown_cell(boxes.strip().replace("\n", "&#10;"), id="opening")
+    cells, notebook.nbformat_minor = notebook.cells, max(notebook.nbformat_minor, 5)
+    notebook.cells = [*heading, opening, *cells]
+    write_file(folder / f"{source.stem}.ipynb", nbformat.writes(notebook) + "\n")
+    files = [file.relative_to(folder) for file in sorted(folder.rglob("[!.]*")) if file.is_file()]
+    write_page(
+        folder / "report.html",
+        "report.html",
+        title=title,
+        opening=boxes,
+        cells=_folded(cells),
+        results=results,
+        files=[file for file in files if file.name != "error.txt"],
+        index=index,
+        code_style=HtmlFormatter().get_style_defs(".highlight"),
+    )
+
+
+def _tidy(notebook: Any, source: Path, folder: Path) -> None:
+    """Drop progress bars, local paths and time stamps, and make links work from the run's folder."""
+
+    def relink(link: re.Match[str]) -> str:
+        target, top = (source.parent / link[2]).resolve(), source.resolve().parents[1]
+        if target.suffix == ".ipynb" and (folder.parent / target.stem).is_dir():
+            return f"[{link[1]}](../{target.stem}/{target.name})"
+        # From outside the checkout, the way to its files would spell out a local path.
+        if target.is_file() and folder.resolve().is_relative_to(top):
+            return f"[{link[1]}]({Path(os.path.relpath(target, folder.resolve())).as_posix()}{link[3] or ''})"
+        return link[1]
+
+    notebook.metadata.pop("papermill", None)
+    notebook.cells = [
+        cell for cell in notebook.cells if "papermill-error-cell-tag" not in cell.metadata.get("tags", [])
+    ]
+    for cell in notebook.cells:
+        cell.metadata.pop("execution", None)
+        seconds = cell.metadata.pop("papermill", {}).get("duration")
+        if cell.cell_type == "code":
+            cell.metadata["seconds"] = round(seconds or 0, 1)
+            cell.outputs = [
+                out for out in cell.outputs if not (out.get("name") == "stderr" and _PROGRESS.match(out.text))
+            ]
+        else:
+            cell.source = _LOCAL_LINK.sub(relink, cell.source)
 
 
 def _folded(cells: list[Any]) -> list[Any]:
@@ -72,21 +137,3 @@ def _folded(cells: list[Any]) -> list[Any]:
         else:
             folded.append(cell)
     return folded
-
-
-def write_report(notebook: Any, folder: Path, name: str, error: str, simulated: bool) -> None:
-    """Write the executed notebook and `report.html`, both with this run's findings right under the title."""
-    results = results_in(folder)
-    title, heading = name, []
-    if notebook.cells and notebook.cells[0].cell_type == "markdown" and notebook.cells[0].source.startswith("# "):
-        first_line, _, notebook.cells[0].source = notebook.cells[0].source.partition("\n")
-        title, heading = first_line[2:], [nbformat.v4.new_markdown_cell(first_line, id="title")]
-    boxes = opening_boxes(results, error, simulated)
-    cells = [nbformat.v4.new_markdown_cell(boxes, id="opening", metadata={"opening": True}), *notebook.cells]
-    notebook.cells, notebook.nbformat_minor = heading + cells, max(notebook.nbformat_minor, 5)
-    nbformat.write(notebook, folder / f"{name}.ipynb")
-    style = HtmlFormatter().get_style_defs(".highlight")
-    page = templates.get_template("report.html").render(
-        title=title, cells=_folded(cells), results=results, code_style=style
-    )
-    (folder / "report.html").write_text(page, encoding="utf-8")

@@ -1,8 +1,6 @@
 """What a folder of runs adds up to: `claims.csv`, `index.html` and the Markdown scorecard."""
 
-import base64
-from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,95 +9,62 @@ import pandas as pd
 from mirlib.errors import InputError
 from mirlib.report import notebooks
 from mirlib.report.claims import COLUMNS, VERDICTS, claims_of
-from mirlib.report.pages import opening_boxes, results_in, templates
-from mirlib.store import write_csv
-
-Rows = list[dict[str, Any]]
+from mirlib.report.pages import results_in, write_page
+from mirlib.store import make_way, write_csv, write_file
 
 
-@dataclass(frozen=True)
-class Entry:
-    name: str
-    title: str
-    opening: str
-    error: str
-    results: dict[str, Any]
-    claims: Rows
-
-
-def _tally(claims: Rows) -> str:
-    counts = Counter(claim["verdict"] for claim in claims)
-    return ", ".join(
-        f"{counts[verdict]} {verdict.replace('differs', 'differing')}" for verdict in VERDICTS if counts[verdict]
-    )
-
-
-templates.filters.update(tally=_tally)
-
-
-def _entries(folder: Path) -> list[Entry]:
-    entries = []
-    for report in sorted(folder.glob("*/report.html")):
-        run, name = report.parent, report.parent.name
-        if (run / f"{name}.ipynb").is_file():
+def _runs(folder: Path) -> list[dict[str, Any]]:
+    """What the pages say of each notebook that the command ran into `folder`."""
+    runs = []
+    for run in sorted(path.parent for path in folder.glob("*/report.html")):
+        if (executed := run / f"{run.name}.ipynb").is_file():
             error = (run / "error.txt").read_text(encoding="utf-8") if (run / "error.txt").is_file() else ""
             results = results_in(run)
-            unreached = [asdict(claim) | {"note": "The notebook failed."} for claim in claims_of(name).values()]
-            title = notebooks.opening(run / f"{name}.ipynb")[0]
-            claims = results.get("claims", unreached if error else [])
-            entries.append(Entry(name, title, opening_boxes(results, error), error, results, claims))
-    return entries
+            unreached = [asdict(claim) | {"note": "The notebook failed."} for claim in claims_of(run.name).values()]
+            shipped = notebooks.shipped().get(run.name)
+            runs.append(
+                {
+                    "name": run.name,
+                    "title": notebooks.opening(executed)[0],
+                    "summary": notebooks.opening(shipped)[1] if shipped else "",
+                    "error": error,
+                    "results": results,
+                    "claims": results.get("claims", unreached if error else []),
+                    # Only then does the notebook's own summary describe the run.
+                    "as_shipped": shipped and results and not error and not results["changed_parameters"],
+                }
+            )
+    return runs
 
 
-def _headline(claims: Rows) -> str:
-    return f"Of {len(claims)} published figures: {_tally(claims)}." if claims else ""
-
-
-def _picture(claims: pd.DataFrame) -> bytes:
+def _picture(claims: list[dict[str, Any]]) -> bytes:
     """Empty where nothing can be compared, which also spares a demo the plotting libraries."""
-    compared = claims[claims["verdict"].isin(["reproduced", "differs"])]
-    if compared.empty:
+    if not any(claim["verdict"] in ("reproduced", "differs") for claim in claims):
         return b""
     from mirlib.plots.scorecard import published_against_ours
     from mirlib.plots.style import to_png, use_theme
 
     use_theme()
-    return to_png(published_against_ours(compared))
+    return to_png(published_against_ours(pd.DataFrame(claims)))
 
 
 def write_index(folder: Path) -> None:
     """Cover every notebook in `folder`, whichever command put it there."""
-    entries = _entries(folder)
-    rows = [claim for entry in entries for claim in entry.claims]
-    claims = pd.DataFrame(rows, columns=COLUMNS)
-    write_csv(claims, folder / "claims.csv")
-    picture = base64.b64encode(_picture(claims)).decode()
-    page = templates.get_template("index.html").render(
-        title="mirlib results", entries=entries, headline=_headline(rows), picture=picture
-    )
-    (folder / "index.html").write_text(page, encoding="utf-8")
+    runs = _runs(folder)
+    claims = [claim for run in runs for claim in run["claims"]]
+    content = {"runs": runs, "claims": claims, "picture": _picture(claims)}
+    write_page(folder / "index.html", "index.html", title="mirlib results", **content)
+    write_csv(pd.DataFrame(claims, columns=COLUMNS), folder / "claims.csv")
 
 
 def write_scorecard(folder: Path) -> None:
     """Write `README.md` and `scorecard.png` for a real, unchanged replication."""
-    entries = _entries(folder)
-    papers = [entry for entry in entries if entry.claims]
-    shipped = notebooks.shipped()
-    unfit = any(entry.error or entry.name not in shipped or entry.results["changed_parameters"] for entry in entries)
-    if not papers or unfit or any(paper.results["simulated"] for paper in papers):
+    runs = _runs(folder)
+    claims = [claim for run in runs for claim in run["claims"]]
+    if not claims or not all(run["as_shipped"] for run in runs) or any(c["data"] == "simulated" for c in claims):
         raise InputError(
             f"A scorecard needs finished runs on the real data with default parameters; {folder} has others or none."
         )
-    readme = folder / "README.md"
-    if readme.is_file() and not readme.read_bytes().startswith(b"# Scorecard"):
-        raise InputError(f"{readme} is not a scorecard, and would be overwritten.")
-    rows = [claim for paper in papers for claim in paper.claims]
-    (folder / "scorecard.png").write_bytes(_picture(pd.DataFrame(rows)))
-    page = templates.get_template("scorecard.md").render(
-        headline=_headline(rows),
-        papers=papers,
-        others=[entry for entry in entries if not entry.claims],
-        summaries={entry.name: notebooks.opening(shipped[entry.name])[1] for entry in entries},
-        verdicts=VERDICTS,
-    )
-    readme.write_text(page, encoding="utf-8")
+    make_way(folder / "README.md", b"# Scorecard", folder / "scorecard.png")
+    write_page(folder / "README.md", "scorecard.md", runs=runs, claims=claims, verdicts=VERDICTS)
+    write_file(folder / "scorecard.png", _picture(claims))

@@ -5,19 +5,20 @@ import json
 import sys
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import mirlib
 from mirlib.datasets.download import sha256
 from mirlib.errors import MirlibError
 from mirlib.report import notebooks
 from mirlib.report.comparison import write_comparison
-from mirlib.report.execute import Job, Outcome, execute
+from mirlib.report.execute import Job, execute
 from mirlib.report.grid import expand
-from mirlib.report.parameters import read_yaml
-from mirlib.report.runner import announce, share_cores
+from mirlib.report.parameters import files_named, read_yaml
+from mirlib.report.runner import announce, share_cores, taking
+from mirlib.store import begins_with, write_file
 
 # Written last, so that a run which has it is whole.
 _STAMP = "inputs.sha256"
@@ -27,87 +28,54 @@ def run_sweep(
     wanted: str, grid: Path, given: Mapping[str, Any], out: Path | None, jobs: int | None, scheduler: str | None
 ) -> bool:
     """Do the runs that are unfinished or out of date, gather all, and tell whether every one finished."""
-    notebook = notebooks.find(wanted)
+    notebook, checksum = notebooks.find(wanted), cache(sha256)
     points = expand(read_yaml(grid) | dict(given), notebooks.defaults(notebook))
     # The same command finds the same folder, which is how it resumes.
-    out = out or Path("reports/runs", f"sweep_{notebook.stem}_{grid.stem}")
-    folders = [out / "runs" / _digest(notebook.stem, point.parameters)[:12] for point in points]
-    code = [sha256(path) for path in [notebook, *sorted(Path(mirlib.__file__).parent.rglob("*.py"))]]
-    checksums: dict[Path, str] = {}
-    stamps = [_digest(code, point.parameters, _file_checksums(point.parameters, checksums)) for point in points]
-    todo = [
-        (point, folder, stamp)
-        for point, folder, stamp in zip(points, folders, stamps, strict=True)
-        if not ((folder / _STAMP).is_file() and (folder / _STAMP).read_text() == stamp)
-    ]
+    out = out or notebooks.RUNS / f"sweep_{notebook.stem}_{grid.stem}"
+    by_folder = {out / "runs" / _digest(notebook.stem, point.parameters)[:12]: point for point in points}
+    code = [notebook, *sorted(Path(__file__).parents[1].rglob("*.py"))]
+    stamps = {
+        folder: _digest(point.parameters, sorted(map(checksum, code + files_named(point.parameters))))
+        for folder, point in by_folder.items()
+    }
+    todo = [folder for folder, stamp in stamps.items() if not begins_with(folder / _STAMP, stamp.encode())]
     print(f"{len(points)} runs, {len(points) - len(todo)} of them already done", file=sys.stderr)
 
-    jobs, threads = share_cores(max(len(todo), 1), jobs)
+    jobs, threads = share_cores(len(todo), jobs)
+    threads = 1 if scheduler else threads
+    runs = [Job(notebook, by_folder[folder].parameters, folder, threads, "../../index.html") for folder in todo]
     errors = {}
-    with _dask(scheduler) if scheduler else _threads(jobs) as pool:
-        futures = {
-            pool.submit(_run, Job(notebook, point.parameters, folder, 1 if scheduler else threads), stamp): (
-                point,
-                folder,
-            )
-            for point, folder, stamp in todo
-        }
+    with _dask(scheduler) if scheduler else ThreadPoolExecutor(jobs) as pool, taking(out, runs, [grid]):
+        futures = {pool.submit(_run, job, stamps[job.folder]): job.folder for job in runs}
         for number, future in enumerate(as_completed(futures), 1):
-            point, folder = futures[future]
+            folder = futures[future]
             # A run that kills every worker it is given, or cannot start, must not stop the others.
-            outcome = Outcome(0, repr(future.exception())) if future.exception() else future.result()
-            errors[folder] = outcome.error
-            announce(f"[{number}/{len(todo)}] " + " ".join(f"{k}={v}" for k, v in point.position.items()), outcome)
-
-    runs = [(point.position, folder, errors.get(folder, "")) for point, folder in zip(points, folders, strict=True)]
-    write_comparison(out, notebook.stem, runs)
-    print(out / "index.html")
+            seconds, errors[folder] = (0, repr(future.exception())) if future.exception() else future.result()
+            position = " ".join(f"{name}={value}" for name, value in by_folder[folder].position.items())
+            announce(f"[{number}/{len(todo)}] {position}", seconds, errors[folder])
+        write_comparison(out, notebook.stem, {folder: point.position for folder, point in by_folder.items()}, errors)
     return not any(errors.values())
 
 
-def _run(job: Job, stamp: str) -> Outcome:
-    outcome = execute(job)
-    if not outcome.error:
-        (job.cwd / job.folder / _STAMP).write_text(stamp)
-    return outcome
+def _run(job: Job, stamp: str) -> tuple[float, str]:
+    seconds, error = execute(job)
+    if not error:
+        write_file(job.cwd / job.folder / _STAMP, stamp)
+    return seconds, error
 
 
 def _digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
-def _file_checksums(value: Any, known: dict[Path, str]) -> list[str]:
-    """The checksums of the files, and of the folders' files, that a parameter names."""
-    if isinstance(value, dict | list):
-        items = [value[key] for key in sorted(value)] if isinstance(value, dict) else value
-        return [checksum for item in items for checksum in _file_checksums(item, known)]
-    files = []
-    # Text that is too long to be a file name is not one.
-    with suppress(OSError):
-        if isinstance(value, str):
-            files = [file for file in [Path(value), *sorted(Path(value).rglob("*"))] if file.is_file()]
-    known.update({file: sha256(file) for file in files if file not in known})
-    return [known[file] for file in files]
-
-
-@contextmanager
-def _threads(jobs: int) -> Iterator[Any]:
-    """Threads suffice, since each run's work is done by its own kernel process."""
-    pool = ThreadPoolExecutor(jobs)
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
 @contextmanager
 def _dask(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
+
+        client = Client(address, timeout=10)
     except ImportError as error:
         raise MirlibError("--scheduler needs Dask. Install it with: pip install distributed") from error
-    try:
-        client = Client(address, timeout=10)
     except (OSError, ValueError) as error:
         raise MirlibError(f"No Dask scheduler answers at {address}: {error}") from error
     with client:

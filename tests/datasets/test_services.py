@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from mirlib.datasets import gdc_api
+from mirlib.datasets.fetch import fetch_dataset
 from mirlib.datasets.geo import fetch_series
 from mirlib.datasets.user import load_cohort
 from mirlib.errors import DownloadError, InputError
@@ -30,7 +31,8 @@ class Handler(BaseHTTPRequestHandler):
         self.answer(gdc_page(query) if self.path == "/files" else gdc_data(query["ids"], self.server.spoilt))
 
     def answer(self, content):
-        self.send_response(404 if content is None else 200)
+        is_busy = len(self.server.asked) in self.server.busy
+        self.send_response(429 if is_busy else 404 if content is None else 200)
         self.send_header("Content-Length", len(content or b""))
         self.end_headers()
         is_cut = len(self.server.asked) in self.server.cut
@@ -42,15 +44,15 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    """`cut` holds the numbers of the replies to cut short, and `spoilt` the GDC files to send with wrong content."""
+    """`cut` and `busy` number the replies to cut short or refuse, and `spoilt` holds GDC files to send wrong."""
     with serving(Handler) as server:
-        server.files, server.asked, server.cut, server.spoilt = {}, [], set(), set()
+        server.files, server.asked, server.cut, server.busy, server.spoilt = {}, [], set(), set(), set()
         for name in ("MIRLIB_GEO_URL", "MIRLIB_GDC_URL"):
             monkeypatch.setenv(name, server.url)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("MIRLIB_CACHE", str(tmp_path / "cache"))
         monkeypatch.delenv("MIRLIB_MIRROR", raising=False)
-        for name, value in {"PAGE_SIZE": 3, "BATCH_SIZE": 3, "PAUSE_SECONDS": 0}.items():
+        for name, value in {"PAGE_SIZE": 3, "BATCH_SIZE": 3}.items():
             monkeypatch.setattr(gdc_api, name, value)
         yield server
 
@@ -112,10 +114,18 @@ def test_tcga_is_paged_batched_and_downloaded_once(server):
     assert batches(server) == [[0, 1, 2], [3, 4, 5], [6]]
 
 
-def test_cut_replies_are_asked_for_again_from_where_they_broke(server):
-    server.cut = {2, 5}
+@pytest.mark.parametrize("trouble", ["cut", "busy"])
+def test_cut_and_refused_replies_are_asked_for_again(server, trouble):
+    setattr(server, trouble, {1, 5})
     np.testing.assert_array_equal(read_cart(*gdc_api.tcga_cart()).values, COUNTS)
-    assert batches(server)[:2] == [[0, 1, 2], [1, 2]]
+    assert batches(server) == [[0, 1, 2], [0, 1, 2], [3, 4, 5], [6]]
+
+
+@pytest.mark.parametrize("part", [0, 1], ids=["archive", "sheet"])
+def test_a_damaged_cart_in_the_cache_is_downloaded_again(server, part):
+    path = gdc_api.tcga_cart()[part]
+    path.write_bytes(path.read_bytes()[:400])
+    np.testing.assert_array_equal(read_cart(*gdc_api.tcga_cart()).values, COUNTS)
 
 
 def test_a_wrong_md5_is_never_kept_and_the_next_run_resumes(server):
@@ -128,7 +138,8 @@ def test_a_wrong_md5_is_never_kept_and_the_next_run_resumes(server):
 
 
 def test_a_filled_mirror_is_checked_by_its_manifest(server, tmp_path, monkeypatch):
-    archive, sheet = gdc_api.tcga_cart(tmp_path / "mirror")
+    fetch_dataset("tcga-gdc", tmp_path / "mirror")
+    archive, sheet = tmp_path / "mirror" / gdc_api.ARCHIVE, tmp_path / "mirror" / gdc_api.SHEET
     monkeypatch.setenv("MIRLIB_MIRROR", str(tmp_path / "mirror"))
     server.asked = []
     assert gdc_api.tcga_cart() == (archive, sheet)

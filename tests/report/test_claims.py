@@ -1,6 +1,9 @@
 import json
-from dataclasses import replace
+import shutil
+from dataclasses import asdict, replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from mirlib.datasets.simulate import simulate_cohort
@@ -8,6 +11,8 @@ from mirlib.errors import InputError
 from mirlib.report import notebooks
 from mirlib.report.claims import Claim, claims_of, judge
 from mirlib.report.run import Run
+from mirlib.report.scorecard import write_index, write_scorecard
+from mirlib.store import write_document
 
 CLAIM = Claim("x", "recall", 0.88, None, 0.03, "original", "not run", "")
 
@@ -18,6 +23,38 @@ CLAIM = Claim("x", "recall", 0.88, None, 0.03, "original", "not run", "")
 )
 def test_the_tolerance_decides(ours, verdict):
     assert judge(CLAIM, ours).verdict == verdict
+
+
+def test_a_claim_differs_only_if_every_reading_does():
+    partly = judge(CLAIM, {"as written": 0.5, "as drawn": 0.9, "not at hand": float("nan")})
+    assert (partly.verdict, partly.ours) == ("reproduced", 0.9)
+    assert "1 of 2 readings" in partly.note and "as written: 0.5" in partly.note
+    never = judge(CLAIM, pd.Series({"as written": 0.5, "as drawn": 0.7}))
+    assert (never.verdict, never.ours) == ("differs", 0.7)
+
+
+def test_a_statement_is_judged_by_its_truth():
+    statement = replace(CLAIM, published=1, tolerance=0)
+    assert [judge(statement, holds).verdict for holds in (np.True_, False)] == ["reproduced", "differs"]
+
+
+def test_totals_keep_original_and_stand_in_data_apart(tmp_path):
+    stand_in = replace(CLAIM, data="stand-in")
+    claims = [judge(CLAIM, 0.88), judge(CLAIM, {"a": 0.88, "b": 0}), judge(stand_in, 0.88), judge(stand_in, 0)]
+    results = {"claims": [asdict(claim) for claim in claims], "changed_parameters": [], "parameters": {}}
+    for name, content in {"01_pca_biomarkers": {}, "00_start_here": {"claims": [], "simulated": True}}.items():
+        write_document(tmp_path / name / "results.json", "results", results | content)
+        shutil.copy(notebooks.find(name), tmp_path / name)
+        (tmp_path / name / "report.html").touch()
+    write_index(tmp_path)
+    write_scorecard(tmp_path)
+    index = (tmp_path / "index.html").read_text()
+    totals = (
+        "On original data: 2 reproduced (1 under only some readings of the paper). "
+        "On stand-in data: 1 reproduced, 1 differing."
+    )
+    assert totals in index and totals in (tmp_path / "README.md").read_text()
+    assert index.index("What did not") < index.index("SIMULATED DATA")
 
 
 def test_a_claim_without_tolerance_is_not_comparable():
@@ -50,6 +87,8 @@ def test_claim_files_are_well_formed(paper):
     claims = claims_of(paper).values()
     assert claims and all(claim.id.startswith(f"{paper}.") for claim in claims)
     assert {claim.data for claim in claims} <= {"original", "stand-in", "simulated"}
+    # Only a stand-in can make a figure incomparable, and the note says why.
+    assert all(claim.data != "original" and claim.note for claim in claims if claim.tolerance is None)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,12 @@
-import pytest
+import tomllib
 
+import pytest
+import yaml
+
+from mirlib.bundled import DATA
 from mirlib.errors import InputError
-from mirlib.report.parameters import read_yaml, typed
+from mirlib.report import notebooks
+from mirlib.report.parameters import NEUTRAL, read_yaml, typed
 
 
 @pytest.mark.parametrize(
@@ -22,6 +27,37 @@ from mirlib.report.parameters import read_yaml, typed
 def test_a_value_takes_the_type_of_its_default(text, default, value):
     converted = typed({"x": text}, {"x": default})["x"]
     assert converted == value and type(converted) is type(value)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "value"),
+    [
+        ("case", "1.10", "1.10"),
+        ("control", "None", "None"),
+        ("control", "null", None),
+        ("group", "None", None),
+        ("matrix", "a.tsv, b.tsv", ["a.tsv", "b.tsv"]),
+        ("matrix", "lung, 2024.csv", "lung, 2024.csv"),
+        ("samples", ["a.csv", "None"], ["a.csv", None]),
+    ],
+)
+def test_classes_stay_text_and_cohorts_may_be_several(name, text, value, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "lung, 2024.csv").touch()
+    assert typed({name: text}, {name: None}) == {name: value}
+
+
+def test_the_recorded_defaults_name_each_notebooks_parameters():
+    recorded = yaml.safe_load((DATA / "defaults.yaml").read_bytes())
+    saved = {name: notebooks.defaults(path).keys() - NEUTRAL for name, path in notebooks.shipped().items()}
+    assert {name: set(values) for name, values in recorded.items()} == saved
+
+
+def test_the_wheel_holds_every_notebook():
+    build = tomllib.loads((DATA.parent / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
+    assert {f"notebooks/{name}.ipynb" for name in notebooks.shipped()} <= set(
+        build["targets"]["wheel"]["force-include"]
+    )
 
 
 def test_yaml_keeps_labels_that_look_like_other_things(tmp_path):
