@@ -12,7 +12,21 @@ __all__ = ["bars", "boxes", "heatmap", "histogram", "intervals", "lines", "scatt
 
 
 def heatmap(table: pd.DataFrame, label: str, *, diverging: bool = False, ax: Axes | None = None, **style: Any) -> Axes:
-    """A matrix with `label` on its colour bar. The index and column names label the axes."""
+    """A matrix in colour.
+
+    Parameters
+    ----------
+    table
+        The values. The names of its index and columns label the axes.
+    label
+        The title of the colour bar.
+    diverging
+        Whether to centre the colours on 0.
+    ax
+        Where to draw; by default a new figure.
+    **style
+        Passed on to `seaborn.heatmap`.
+    """
     n_rows, n_columns = table.shape
     ax = axes(ax, 9, min(9, 2.8 + 0.24 * n_rows))
     limit = table.abs().max(axis=None)
@@ -25,7 +39,21 @@ def heatmap(table: pd.DataFrame, label: str, *, diverging: bool = False, ax: Axe
 def bars(
     table: pd.DataFrame, x: str, y: str, hue: str | None = None, *, line: float | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Horizontal bars of length `x` for each category of `y`, with a dashed reference `line`."""
+    """Horizontal bars of length `x` for each category of `y`.
+
+    Parameters
+    ----------
+    table
+        One row for each value to draw.
+    x, y
+        The columns for the two axes.
+    hue
+        A column whose values get a colour each.
+    line
+        Where to draw a dashed reference line.
+    ax
+        Where to draw; by default a new figure.
+    """
     ax = _category_axes(table, y, hue, ax)
     sns.barplot(table, x=x, y=y, hue=hue, orient="h", errorbar=None, saturation=1, ax=ax)
     return _finish(ax, vertical=line)
@@ -34,7 +62,21 @@ def bars(
 def boxes(
     table: pd.DataFrame, x: str, y: str, hue: str | None = None, *, line: float | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Horizontal box plots of `x` for each category of `y`."""
+    """Horizontal box plots of `x` for each category of `y`.
+
+    Parameters
+    ----------
+    table
+        One row for each value to draw.
+    x, y
+        The columns for the two axes.
+    hue
+        A column whose values get a colour each.
+    line
+        Where to draw a dashed reference line.
+    ax
+        Where to draw; by default a new figure.
+    """
     ax = _category_axes(table, y, hue, ax)
     sns.boxplot(table, x=x, y=y, hue=hue, orient="h", fliersize=2, gap=0.1, ax=ax)
     return _finish(ax, vertical=line)
@@ -51,7 +93,23 @@ def intervals(
     line: float | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """A point at `x` for each category of `y`, with a bar from `low` to `high` where these are known."""
+    """A point at `x` with its interval, for each category of `y`.
+
+    Parameters
+    ----------
+    table
+        One row for each value to draw.
+    x, y
+        The columns for the two axes.
+    hue
+        A column whose values get a colour each.
+    low, high
+        The columns with the interval's ends. A row without them gets a point alone.
+    line
+        Where to draw a dashed reference line.
+    ax
+        Where to draw; by default a new figure.
+    """
     ax = _category_axes(table, y, hue, ax)
     rows = {category: row for row, category in enumerate(table[y].unique())}
     series = list(table.groupby(hue, sort=False, observed=True)) if hue else [(None, table)]
@@ -76,7 +134,23 @@ def lines(
     line: float | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """`y` against `x`. Repeated values of `x` give their mean, with a band of one SD."""
+    """`y` against `x`. Repeated values of `x` give their mean, with a band of one standard deviation.
+
+    Parameters
+    ----------
+    table
+        One row for each value to draw.
+    x, y
+        The columns for the two axes.
+    hue
+        A column whose values get a colour each.
+    log_x
+        Whether the horizontal axis is logarithmic.
+    line
+        Where to draw a dashed reference line.
+    ax
+        Where to draw; by default a new figure.
+    """
     ax = axes(ax)
     markers: dict[str, Any] = {"style": hue, "markers": True, "dashes": False} if hue else {"marker": "o"}
     sns.lineplot(table, x=x, y=y, hue=hue, errorbar="sd", ax=ax, **markers)
@@ -94,7 +168,23 @@ def scatter(
     diagonal: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """Points, named by the column `text` where that is not missing."""
+    """A point for each row.
+
+    Parameters
+    ----------
+    table
+        One row for each value to draw.
+    x, y
+        The columns for the two axes.
+    hue
+        A column whose values get a colour each.
+    text
+        A column that names the points, where it is not missing.
+    diagonal
+        Whether to draw the line on which `y` equals `x`.
+    ax
+        Where to draw; by default a new figure.
+    """
     ax = axes(ax, 8, 5)
     # Past eight classes the safe colours repeat, and the markers tell them apart.
     palette = sns.color_palette(n_colors=table[hue].nunique()) if hue else None
@@ -111,6 +201,21 @@ def scatter(
 def histogram(
     table: pd.DataFrame, x: str, hue: str | None = None, *, line: float | None = None, ax: Axes | None = None
 ) -> Axes:
+    """The distribution of one column.
+
+    Parameters
+    ----------
+    table
+        One row for each value to draw.
+    x
+        The column to count.
+    hue
+        A column whose values get a colour each.
+    line
+        Where to draw a dashed reference line.
+    ax
+        Where to draw; by default a new figure.
+    """
     ax = axes(ax, 8, 3.6)
     sns.histplot(table, x=x, hue=hue, bins=30, element="step", ax=ax)
     return _finish(ax, vertical=line)
