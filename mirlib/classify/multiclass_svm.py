@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Self
 
@@ -11,52 +12,19 @@ from numba import njit
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from mirlib.classify.base import class_codes
-from mirlib.errors import unknown_name
+from mirlib.errors import InputError
+from mirlib.parallel import parallel_map
 from mirlib.solvers.newton import solve_stiff_dual
 
-KERNELS = ("linear", "polynomial", "radial")
+__all__ = ["LinearSVM"]
+
 _TOLERANCE = 1e-3
 _GRAM_SAMPLES = 8_000  # above this, LinearSVM forms no Gram matrix of its training set
+_SHARED_SAMPLES = 16_000  # the largest shared Gram matrix: 1 GB in float32
 _CHUNK = 200  # samples that join a working set at a time
-
-
-def gram_matrix(values: ArrayLike, kernel: str = "linear") -> np.ndarray:
-    """All samples' kernel values: `x'z`, `(g x'z)^3` or `exp(-g |x - z|^2)`, with `g = 1 / (p var(X))`.
-
-    Small integers and float32 give float32, in which a discretized table's products are exact.
-    """
-    if kernel not in KERNELS:
-        raise unknown_name("kernel", kernel, KERNELS)
-    array = np.asarray(values)
-    array = array.astype(np.result_type(array.dtype, np.float32), copy=False)
-    gram = array @ array.T
-    if kernel == "linear":
-        return gram
-    gram /= array.shape[1] * array.var() or 1
-    lengths = gram.diagonal().copy()
-    for row, length in zip(gram, lengths, strict=True):  # row by row, to need no second matrix
-        row[:] = row * row * row if kernel == "polynomial" else np.exp(2 * row - lengths - length)
-    return gram
-
-
-def predict_from_gram(gram: np.ndarray, codes: np.ndarray, train: np.ndarray, cost: float = 1.0) -> np.ndarray:
-    """Train on the samples at `train`, and predict the class code of every sample of `gram`."""
-    train = train[np.argsort(codes[train], kind="stable")]
-    present, edges = _class_edges(codes[train])
-    weights, intercepts, converged = _solve_pairs(gram, train, edges, cost)
-    _warn_unless(converged)
-    support = np.count_nonzero(weights, axis=0)
-    # scores[a, b] is what class a's support vectors add to the decision between a and b.
-    scores = np.empty((len(present), len(present), len(gram)), gram.dtype)
-    for a in range(len(present)):
-        own = edges[a] + np.flatnonzero(support[edges[a] : edges[a + 1]])
-        np.matmul(weights[:, own].astype(gram.dtype), gram[train[own]], out=scores[a])
-    first, second = np.triu_indices(len(present), 1)
-    decisions = (scores[a, b] + scores[b, a] + c for a, b, c in zip(first, second, intercepts, strict=True))
-    return present[_vote(np.stack(list(decisions)), len(present))]
 
 
 class LinearSVM(ClassifierMixin, BaseEstimator):
@@ -64,6 +32,11 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
 
     Each pair of classes minimises `|w|^2 / 2 + cost * sum(max(0, 1 - y (w'x + b)))` and casts one vote. A large
     training set is solved on working sets (Osuna, Freund and Girosi 1997), so that memory stays linear in it.
+
+    Parameters
+    ----------
+    cost
+        The penalty for a sample inside its margin.
 
     Attributes
     ----------
@@ -83,7 +56,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         values = values[order].astype(exact, copy=False)
         edges = _class_edges(codes[order])[1]
         solve = _by_gram if len(values) <= _GRAM_SAMPLES else _by_working_sets
-        self.coef_, self.intercept_, converged = solve(values, edges, float(self.cost))
+        self.coef_, self.intercept_, converged = solve(values, edges, self._cost())
         _warn_unless(converged)
         return self
 
@@ -93,6 +66,54 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         blocks = (values[start : start + 2000] for start in range(0, len(values), 2000))
         decisions = (self.coef_ @ block.T + self.intercept_[:, None] for block in blocks)
         return self.classes_[np.concatenate([_vote(block, len(self.classes_)) for block in decisions])]
+
+    def predict_splits(self, X: ArrayLike, y: np.ndarray, splits: Sequence[tuple]) -> list[np.ndarray] | None:
+        """The fast path of `cross_predict`: each split's calls from one Gram matrix, or None if that saves nothing.
+
+        Parameters
+        ----------
+        X, y
+            All samples, and their classes.
+        splits
+            The (train, test) positions.
+        """
+        if len(y) > _SHARED_SAMPLES or sum(len(train) ** 2 for train, _ in splits) < 0.7 * len(y) ** 2:
+            return None
+        values, (classes, codes) = check_array(X), class_codes(y)
+        # With the classes in blocks, the solver reads neighbouring entries, which is about twice as fast.
+        order = np.argsort(codes, kind="stable")
+        place, gram = np.argsort(order), _gram(values[order].astype(np.result_type(values.dtype, np.float32)))
+
+        def call(split: tuple) -> np.ndarray:
+            train = place[split[0][np.argsort(codes[split[0]], kind="stable")]]
+            return classes[_calls_from_gram(gram, codes[order], train, self._cost())[place[split[1]]]]
+
+        return parallel_map(call, splits, "Fitting")
+
+    def _cost(self) -> float:
+        if not self.cost > 0:
+            raise InputError(f"The cost must be above 0, not {self.cost}.")
+        return float(self.cost)
+
+
+def _gram(values: np.ndarray) -> np.ndarray:
+    """A constant feature adds the same to every product, which changes no plane."""
+    varying = values.compress(np.ptp(values, axis=0) > 0, axis=1)
+    return varying @ varying.T
+
+
+def _calls_from_gram(gram: np.ndarray, codes: np.ndarray, train: np.ndarray, cost: float) -> np.ndarray:
+    """Train on the samples at `train`, which are sorted by class, and call every sample of `gram`."""
+    present, edges = _class_edges(codes[train])
+    weights, intercepts, converged = _solve_pairs(gram, train, edges, cost)
+    _warn_unless(converged)
+    # scores[a, b] is what class a's support vectors add to the decision between a and b.
+    scores = np.empty((len(present), len(present), len(gram)), gram.dtype)
+    for a, (start, end) in enumerate(pairwise(edges)):
+        own = start + np.flatnonzero(weights[:, start:end].any(axis=0))
+        np.matmul(weights[:, own].astype(gram.dtype), gram[train[own]], out=scores[a])
+    pairs = zip(*np.triu_indices(len(present), 1), intercepts.tolist(), strict=True)
+    return present[_vote(np.stack([scores[a, b] + scores[b, a] + c for a, b, c in pairs]), len(present))]
 
 
 def _warn_unless(converged: np.ndarray) -> None:
@@ -142,7 +163,7 @@ def _solve_pairs(
 
 
 def _by_gram(values: np.ndarray, edges: np.ndarray, cost: float) -> tuple[np.ndarray, ...]:
-    weights, intercepts, converged = _solve_pairs(values @ values.T, np.arange(len(values)), edges, cost)
+    weights, intercepts, converged = _solve_pairs(_gram(values), np.arange(len(values)), edges, cost)
     blocks = [slice(start, end) for start, end in pairwise(edges)]
     parts = np.stack([weights[:, own].astype(values.dtype) @ values[own] for own in blocks])
     first, second = np.triu_indices(len(blocks), 1)

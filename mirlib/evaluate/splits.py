@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import StratifiedGroupKFold
 
-from mirlib.cohort import Cohort
-from mirlib.errors import InputError
+from mirlib.cohort import Cohort, label_key
+from mirlib.errors import InputError, unknown_name
 from mirlib.parallel import parallel_map
 
 __all__ = ["share_splits", "site_folds", "stratified_folds"]
@@ -176,7 +176,10 @@ def site_folds(cohort: Cohort, site: str = "site", n_folds: int = 3, seed: int =
     seed
         Decides which sites share a fold.
     """
-    sites = cohort.samples[site]
+    columns = {label_key(name): name for name in cohort.samples}
+    if label_key(site) not in columns:
+        raise unknown_name("column", site, cohort.samples)
+    sites = cohort.samples[columns[label_key(site)]]
     if sites.isna().any() or sites.nunique() < 2:
         raise InputError(f"Holding out sites needs a value of '{site}' for every sample, and at least two values.")
     codes, patients = pd.factorize(cohort.labels, sort=True)[0], patient_codes(cohort.patients, len(sites))

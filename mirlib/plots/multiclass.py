@@ -1,4 +1,4 @@
-"""Figures for many classes: blocks of similar samples, and the wheel of confusions."""
+"""The wheel of confusions among many classes."""
 
 import numpy as np
 import pandas as pd
@@ -7,23 +7,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, Wedge
 from matplotlib.path import Path
 
-from mirlib.plots.style import BLUE, GREEN, GREY, ORANGE, RED, SEQUENTIAL, axes
+from mirlib.plots.style import BLUE, GREEN, GREY, ORANGE, RED, axes
 
-
-def similarity_blocks(cosines: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """A matrix of samples that are sorted by class and named by it."""
-    ax = axes(ax, 7, 5.4)
-    image = ax.imshow(cosines, cmap=SEQUENTIAL, vmin=0.2, vmax=1)
-    sizes = cosines.index.value_counts(sort=False)
-    middles = sizes.cumsum() - sizes / 2
-    ax.set_xticks(middles, sizes.index, rotation=30, ha="right")
-    ax.set_yticks(middles, sizes.index)
-    for edge in sizes.cumsum().iloc[:-1] - 0.5:
-        ax.axhline(edge, color="white", linewidth=0.8)
-        ax.axvline(edge, color="white", linewidth=0.8)
-    ax.set(xlabel="samples", ylabel="samples")
-    ax.figure.colorbar(image, ax=ax, label="cosine", extend="min")
-    return ax
+__all__ = ["confusion_wheel"]
 
 
 def confusion_wheel(
@@ -31,7 +17,16 @@ def confusion_wheel(
 ) -> Axes:
     """Classes as arcs whose length follows their size, and errors as arrows from the truth to the call.
 
-    `errors` has `truth`, `call`, `samples` and `kind`. Those below `least` of their class are not drawn.
+    Parameters
+    ----------
+    confusion
+        The `confusion` of a `HeldOut`.
+    errors
+        One row for each wrong pair, with `truth`, `call`, `samples` and `kind`. The kind picks the colour.
+    least
+        An error below this share of its class is not drawn.
+    ax
+        Where to draw; by default a new figure.
     """
     ax = axes(ax, 9, 9)
     tested = confusion.sum(axis=1)

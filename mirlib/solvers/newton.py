@@ -20,7 +20,7 @@ def solve_stiff_dual(
     SMO finds out quickly which samples lie on the margin, but needs steps in proportion to the condition
     number to settle their multipliers. One linear solve does that at once.
     """
-    budget = 500
+    budget = 500 + 2 * len(rows)  # enough for SMO alone on a well-scaled problem
     for _ in range(200):
         intercept, steps = solve_dual(gram, rows, signs, upper, alpha, tol, budget)
         if steps < budget:

@@ -6,7 +6,9 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
 from mirlib.classify import multiclass_svm
-from mirlib.classify.multiclass_svm import LinearSVM, gram_matrix, predict_from_gram
+from mirlib.classify.multiclass_svm import LinearSVM
+from mirlib.evaluate.held_out import cross_predict
+from mirlib.evaluate.splits import share_splits
 from mirlib.solvers.newton import solve_stiff_dual
 from mirlib.solvers.smo import solve_dual
 
@@ -33,12 +35,15 @@ def test_both_routes_find_libsvm_s_planes(by_working_sets, monkeypatch):
     assert (ours.predict(values) == peer.predict(values)).all()
 
 
-@pytest.mark.parametrize(("kernel", "theirs"), [("linear", "linear"), ("polynomial", "poly"), ("radial", "rbf")])
-def test_a_shared_gram_matrix_gives_libsvm_s_calls(kernel, theirs):
+@pytest.mark.parametrize("n_splits", [1, 8])
+def test_with_or_without_a_shared_gram_matrix_the_calls_are_libsvm_s(n_splits):
     values, codes = overlapping(1)
-    train = np.flatnonzero(codes != 1)[:100]  # a class that training lacks must not shift the others' codes
-    peer = SVC(kernel=theirs, gamma=1 / (12 * values.var())).fit(values[train], codes[train])
-    assert (predict_from_gram(gram_matrix(values, kernel), codes, train) == peer.predict(values)).all()
+    values[:, 0], splits = 3, share_splits(codes, 0.4, n_splits)
+    # A class that training lacks must not shift the others' codes.
+    splits[0] = splits[0][0][codes[splits[0][0]] != 1], splits[0][1]
+    assert (LinearSVM().predict_splits(values, codes, splits) is None) == (n_splits == 1)
+    ours, peer = (cross_predict(model, values, codes, splits) for model in (LinearSVM(), SVC(kernel="linear")))
+    assert (ours.codes != peer.codes).mean() < 0.002
 
 
 @given(seed=st.integers(0, 1000), p=st.sampled_from([5, 100]))

@@ -1,12 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.model_selection import cross_val_predict
-from sklearn.naive_bayes import GaussianNB
 
+from mirlib.datasets import tcga
+from mirlib.datasets.simulate import simulate_cohort
 from mirlib.errors import InputError
-from mirlib.evaluate.splits import out_of_fold, share_splits, stratified_folds
+from mirlib.evaluate.splits import share_splits, site_folds, stratified_folds
 
 LABELS = np.repeat(["a", "b", "c"], [30, 15, 5])
 
@@ -36,8 +38,17 @@ def test_too_many_folds_are_refused():
         stratified_folds(LABELS, groups=LABELS)
 
 
-def test_out_of_fold_matches_scikit_learn():
-    X, folds = np.random.default_rng(0).normal(size=(50, 3)), stratified_folds(LABELS, 5, 2)
-    ours = out_of_fold(GaussianNB(), X, LABELS, folds, "predict_proba")
-    expected = cross_val_predict(GaussianNB(), X, LABELS, cv=folds[5:], method="predict_proba")
-    np.testing.assert_allclose(ours[:, 1], expected)
+def test_site_folds_share_no_site_and_skip_a_class_of_one_site():
+    cohort = tcga.classes_of_2014(tcga.tcga_samples(demo=True))
+    sites = cohort.samples["site"].mask(cohort.labels == "ACC", "only")
+    folds = site_folds(replace(cohort, samples=cohort.samples.assign(site=sites)))
+    assert all(set(sites.iloc[train]).isdisjoint(sites.iloc[test]) for train, test in folds)
+    assert set(cohort.labels) - {label for _, test in folds for label in cohort.labels.iloc[test]} == {"ACC"}
+    with pytest.raises(InputError, match="tied to it"):
+        site_folds(cohort.with_labels("ACC", "LGG"), "label")
+
+
+def test_site_folds_test_no_patient_who_also_gave_a_sample_at_a_training_site():
+    cohort, patients = simulate_cohort({"a": 12, "b": 12}, 20), np.r_[0, 0, 2:24]
+    folds = site_folds(replace(cohort, samples=cohort.samples.assign(site=np.arange(24) % 3, patient=patients)))
+    assert sorted(np.concatenate([test for _, test in folds])) == list(range(2, 24))

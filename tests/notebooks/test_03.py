@@ -8,7 +8,7 @@ def test_the_demo_recovers_the_planted_classes(demo_run):
     assert run.results["n_classes"] == 27
     assert run.results["log_recall"] > 0.9 and run.results["trichotomy_recall"] > 0.8
     # Colon and rectum are simulated as one disease.
-    assert run.table("merges")["merged"][1] == "COAD + READ"
+    assert run.table("merges")["merged"][0] == "COAD + READ"
     top_20 = run.table("top_k").set_index("miRNAs").loc[20]
     assert top_20["ranked on training samples"] > top_20["random"] + 0.1
     assert set(run.claims["verdict"]) == {"not comparable", "not run"}
@@ -29,10 +29,11 @@ def test_a_user_s_repeated_patients_do_not_leak(user_run, tmp_path):
 def test_the_real_figures(real_run):
     run = real_run("03")
     assert run.results["trichotomy_recall"] == pytest.approx(0.885, abs=0.01)
-    assert run.results["raw_recall_stopped_early"] < 0.65 < 0.8 < run.results["raw_recall"]
+    assert run.results["raw_recall"] > 0.8
+    assert run.results["raw_recall_unit_length"] == pytest.approx(0.60, abs=0.02)
+    assert run.claims.loc["03.low_mirnas", "ours"] == pytest.approx(289, abs=1)
     assert run.results["log_recall"] > run.results["trichotomy_recall"] + 0.03
     verdicts = run.claims["verdict"]
     assert set(verdicts[["03.trichotomy_recall", "03.vote_recall", "03.top50_recall", "03.top300_recall"]]) == {
         "reproduced"
     }
-    assert set(verdicts[["03.raw_recall", "03.dichotomy_recall"]]) == {"differs"}

@@ -1,19 +1,16 @@
 """Linear SVMs on the trichotomy of TCGA's 27 classes, over random 40% training sets.
 
-The peers take the features, as people call them. Most of the gain is from sharing one Gram matrix among the splits,
-which `SVC(kernel="precomputed")` can do too.
+The peer shares one Gram matrix among the splits, as we do, and hands its blocks to `SVC(kernel="precomputed")`.
 """
-
-import warnings
 
 import numpy as np
 import pandas as pd
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.svm import SVC, LinearSVC
+from sklearn.svm import SVC
 
+from mirlib.classify.multiclass_svm import LinearSVM
 from mirlib.datasets import tcga
 from mirlib.datasets.simulate import simulate_cohort
-from mirlib.evaluate.multiclass import svm_calls
+from mirlib.evaluate.held_out import cross_predict
 from mirlib.evaluate.splits import share_splits
 from mirlib.preprocess.discretize import trichotomy
 from mirlib.preprocess.scales import to_rpm
@@ -41,25 +38,25 @@ def workload(scale):
     """One split at either size. The larger is solved on working sets, with no Gram matrix of all samples."""
     levels, labels = levels_and_labels(scale)
     splits = share_splits(labels, 0.4)
-    return lambda: svm_calls(levels, labels, splits)
+    return lambda: cross_predict(LinearSVM(), levels, labels, splits)
 
 
 def contest():
     levels, labels = levels_and_labels(1)
     splits = share_splits(labels, 0.4, N_SPLITS)
-    train, test = splits[0]
 
-    def first_split(estimator):
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            return estimator.fit(levels[train], labels[train]).predict(levels[test])
+    def precomputed():
+        values, codes = levels.astype(np.float32), labels.to_numpy()
+        gram, calls = values @ values.T, []
+        for train, test in splits:
+            block = gram.take(train, axis=1)
+            calls.append(SVC(kernel="precomputed").fit(block[train], codes[train]).predict(block[test]))
+        return np.concatenate(calls)
 
     def agrees(ours, theirs):
         # Both stop at a tolerance of 0.001, so a vote that hangs on less may fall either way.
-        return (ours.codes[test, 0] != theirs).mean() < 1e-3
+        return (ours.codes.T[ours.codes.T >= 0] != theirs).mean() < 1e-3
 
-    peers = [
-        Peer("SVC", lambda: first_split(SVC(kernel="linear")), 1 / N_SPLITS, agrees),
-        Peer("LinearSVC", lambda: first_split(LinearSVC(random_state=0)), 1 / N_SPLITS),
-    ]
+    peers = [Peer("SVC on a shared precomputed kernel", precomputed, agrees=agrees)]
     work = f"{N_SPLITS} splits of {len(labels):,} samples x {levels.shape[1]:,} miRNAs (the two sizes: one split each)"
-    return Contest(work, lambda: svm_calls(levels, labels, splits), peers)
+    return Contest(work, lambda: cross_predict(LinearSVM(), levels, labels, splits), peers)
