@@ -1,7 +1,5 @@
 """Normalisation by steady reference miRNAs, learned from training samples and then applied to each sample alone."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -50,17 +48,17 @@ class Normalization:
 
     def unfilled(self, levels: np.ndarray) -> np.ndarray:
         """The normalised log2 values, not finite where there is a gap."""
-        shift = median_shift(levels[:, self.reference] - self.reference_levels)
-        return _with_offset(levels[:, self.features] - shift, self.offset)
+        return _normalized(levels, self.features, self.reference, self.reference_levels, self.offset)
 
     def log_values(self, levels: np.ndarray) -> np.ndarray:
         values = self.unfilled(levels)
-        return np.where(np.isfinite(values), values, self.fill)
+        np.copyto(values, self.fill, where=~np.isfinite(values))
+        return values
 
     def standardized(self, levels: np.ndarray) -> np.ndarray:
         return (self.log_values(levels) - self.mean) / self.sd
 
-    def keeping(self, positions: np.ndarray) -> Normalization:
+    def keeping(self, positions: np.ndarray) -> Self:
         """The same normalisation for some of its features."""
         fields = ("features", "fill", "mean", "sd", "had_gaps")
         return replace(self, **{name: getattr(self, name)[positions] for name in fields})
@@ -125,7 +123,10 @@ class ReferenceNormalizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
         kinds = np.array([control_kind(name) or "" for name in self._names])
         self._is_fixed = bool(named) or ((kinds == "").sum() < FEWEST_FOR_REFERENCE and self.scale != "counts")
         if named:
-            self._usable = self._names.isin([found for name in named for found in MirBase().find(name, self._names)])
+            respelt = [
+                found for name in named if name not in self._names for found in MirBase().find(name, self._names)
+            ]
+            self._usable = self._names.isin(named + respelt)
         elif self._is_fixed:
             # A spike-in does not see how much RNA went in, so it never votes beside U6.
             self._usable = kinds == ("endogenous" if "endogenous" in kinds else "spike-in")
@@ -202,10 +203,10 @@ class ReferenceNormalizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
         is_candidate[reference] &= not (size or self._is_fixed)
         features, offset = np.flatnonzero(is_candidate), _offset(values, self.scale)
 
-        logs = _with_offset(levels[:, features] - median_shift(levels[:, reference] - means), offset)
+        logs = _normalized(levels, features, reference, means, offset)
         known = np.isfinite(logs)
         fill = faintest(logs, "assay")[0] - 1 if self.scale == "ct" else logs.mean(axis=0, where=known)
-        logs = np.where(known, logs, fill)
+        np.copyto(logs, fill, where=~known)
         mean, sd = logs.mean(axis=0), logs.std(axis=0, ddof=1)
         if not (sd > 1e-9).any():
             raise InputError(
@@ -223,8 +224,13 @@ def _offset(values: np.ndarray, scale: Scale | None) -> float:
     return float(-np.median(values[values < 0]) if (values < 0).any() else values.min(where=values > 0, initial=np.inf))
 
 
-def _with_offset(levels: np.ndarray, offset: float) -> np.ndarray:
-    return np.log2(np.exp2(levels) + offset) if offset else levels
+def _normalized(
+    levels: np.ndarray, features: np.ndarray, reference: np.ndarray, means: np.ndarray, offset: float
+) -> np.ndarray:
+    # In place, since a search spends more time on fresh memory than on this arithmetic.
+    logs = levels[:, features]
+    logs -= median_shift(levels[:, reference] - means)
+    return np.log2(np.add(np.exp2(logs, out=logs), offset, out=logs), out=logs) if offset else logs
 
 
 def _by_stability(

@@ -1,7 +1,5 @@
 """Changes of scale. All but `standardized` and `quantile_normalized` treat each sample alone."""
 
-from __future__ import annotations
-
 from typing import TypeVar
 
 import numpy as np

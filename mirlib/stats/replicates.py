@@ -6,7 +6,7 @@ from scipy import stats
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
 
-from mirlib.cohort import Cohort
+from mirlib.cohort import SEQUENCING_SCALES, Cohort, Scale
 from mirlib.preprocess.scales import abundant_ratios, log_levels, median_shift, standardized
 from mirlib.stats.classes import people
 
@@ -20,24 +20,26 @@ def with_replicates(cohort: Cohort) -> np.ndarray:
 
     A group that is a whole class is no replicate: a few samples of one tissue are alike as well.
     """
-    profiles, numbers = _profiles(log_levels(cohort)), people(cohort).to_numpy(copy=True)
+    profiles, numbers = _profiles(log_levels(cohort), cohort.scale), people(cohort).to_numpy(copy=True)
     for group in _tight_groups(profiles) + _named_groups(profiles, cohort.values.index):
-        if cohort.labels.eq(cohort.labels.iloc[group[0]]).to_numpy().nonzero()[0].tolist() != sorted(group):
-            numbers[np.isin(numbers, numbers[group])] = numbers[group[0]]
-    return pd.factorize(numbers)[0]
+        numbers[np.isin(numbers, numbers[group])] = numbers[group[0]]
+    is_whole_class = pd.Series(numbers).groupby(cohort.labels.to_numpy()).transform("nunique") == 1
+    return pd.factorize(np.where(is_whole_class, -1 - people(cohort), numbers))[0]
 
 
 def seen_before(cohort: Cohort, earlier: Cohort) -> np.ndarray:
     """True for the samples that are copies or replicates of one in `earlier`, which may be on another scale."""
     shared, n_new = cohort.values.columns.intersection(earlier.values.columns), len(cohort.values)
     levels = np.vstack([log_levels(each.with_values(each.values[shared])) for each in (cohort, earlier)])
-    groups = [group for group in _tight_groups(_profiles(levels)) if max(group) >= n_new]
+    groups = [group for group in _tight_groups(_profiles(levels, cohort.scale)) if max(group) >= n_new]
     return np.isin(np.arange(n_new), [member for group in groups for member in group])
 
 
-def _profiles(levels: np.ndarray) -> np.ndarray:
+def _profiles(levels: np.ndarray, scale: Scale) -> np.ndarray:
     """Abundant miRNAs, standardised, with the few strongest axes shrunk: classes and batches lie along those."""
-    ratios = abundant_ratios(levels, most=200)[2]
+    ratios = abundant_ratios(levels)[2]
+    # The fainter half of a library is mostly the noise of counting.
+    ratios = ratios[:, : np.clip(ratios.shape[1] // 2, 30, 200) if scale in SEQUENCING_SCALES else 200]
     ratios = ratios - median_shift(ratios) * (ratios.shape[1] >= 5)
     if not ratios.size:
         return ratios
@@ -64,7 +66,7 @@ def _tight_groups(profiles: np.ndarray) -> list[list[int]]:
     # Where most samples have such company, the cohort was measured in replicate, and a weaker gap will do.
     covered = {member for k in np.flatnonzero(likely) for member in clusters[k]}
     if len(covered) >= 0.5 * n_samples + np.sqrt(n_samples):
-        found |= likely | is_small & (inside <= inside[likely].max())
+        found |= is_small & (inside < np.median((inside + 2 * outside[n_samples:-1])[likely]) / 3)
     return [clusters[k] for k in np.flatnonzero(found)]
 
 

@@ -1,7 +1,5 @@
 """A cohort made ready for a biomarker search: which classes, which samples, and which of them are one patient."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
