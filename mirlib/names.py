@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal
 
 import pandas as pd
@@ -34,12 +35,14 @@ _ADDED = re.compile(
 )
 
 
+@lru_cache(maxsize=2**16)
 def _bare(name: object) -> str:
     """A name with dashes for its punctuation, and without what tools add to it."""
     dashed = re.sub(r"[\s_.\u2010-\u2015\u2212]+", "-", str(name).strip()).replace("#", "*")
     return re.sub("-star", "*", _ADDED.sub("", dashed), flags=re.IGNORECASE)
 
 
+@lru_cache(maxsize=2**16)
 def control_kind(name: object) -> ControlKind | None:
     """What kind of control a feature is, or None for a feature that may be a marker.
 
@@ -55,6 +58,7 @@ def is_control(name: object) -> bool:
     return control_kind(name) is not None
 
 
+@lru_cache(maxsize=2**16)
 def clean_name(name: object) -> str:
     """Undo typing and export habits: `has-miR-155-4395459`, `miR_21`, `hsa.let.7a#`. Other text is kept."""
     found = _MIRNA.match(_bare(name))

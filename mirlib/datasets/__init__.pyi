@@ -8,3 +8,4 @@ from .annotation import load_targets as load_targets
 from .measurable import load_measurable as load_measurable
 from .mirbase import load_mirbase as load_mirbase
 from .simulate import simulate_cohort as simulate_cohort
+from .user import load_validation as load_validation

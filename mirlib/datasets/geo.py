@@ -8,8 +8,8 @@ from urllib.parse import quote
 from mirlib.datasets.download import OFFLINE_ADVICE, AbsentError, cache_folder, copy_file, get, mirror_folder
 from mirlib.errors import DownloadError, InputError, listed
 from mirlib.io import files
-from mirlib.io.geo import NO_PROBES
-from mirlib.io.source import Source
+from mirlib.io.geo import NO_PROBES, parse_series
+from mirlib.io.source import locate
 from mirlib.store import replacing
 
 _ACCESSION = re.compile(r"(GSE\d+)(?:-(GPL\d+))?(?:/(\w[^/\\#]*)(?:#(.+))?)?", re.IGNORECASE)
@@ -29,37 +29,39 @@ def _parts(accession: str) -> tuple[str, str, str, str]:
     return series.upper(), platform.upper(), file, sheet
 
 
-def open_series(accession: str) -> tuple[Source, Source | None]:
-    """The source of a series' values, and that of its samples if they are described in another file."""
+def open_series(accession: str) -> tuple[str, Path | None]:
+    """The file of a series' values, and that of its samples if they are described in another.
+
+    A platform table that the probes need is put beside them, where the reader looks for it.
+    """
     series, _, file, sheet = _parts(accession)
     if file:
-        values = _supplement(series, file, sheet)
+        values = f"{_supplement(series, file)}{f'#{sheet}' * bool(sheet)}"
         try:
-            described = open_samples(accession)
+            return values, open_samples(accession)
         except AbsentError:
             return values, None
-    else:
-        described = open_samples(accession)
-        if described.series and not described.series.values.empty:
-            if platform := described.missing_platform:
-                described.platform = _platform(series, platform)
-            return described, None
-        urls = described.series.about.get("supplementary_file", []) if described.series else []
-        tables = [name for url in urls if _TABLE.fullmatch(name := url.rpartition("/")[2])]
-        if len(tables) != 1:
-            choices = listed(f"{accession}/{name}" for name in tables)
-            advice = f"Pass one of: {choices}." if tables else "Build a matrix from its raw files, and pass that."
-            raise InputError(f"The series matrix of {series} holds no values. {advice}")
-        values = _supplement(series, tables[0], "")
-    return values, described
+    path = open_samples(accession)
+    described = parse_series(files.read_text(path), path.name)
+    if not described.is_empty:
+        if platform := described.missing_platform:
+            _platform(series, platform)
+        return str(path), None
+    names = [url.rpartition("/")[2] for url in described.about.get("series_supplementary_file", [])]
+    tables = [*filter(_TABLE.fullmatch, names)] or [name for name in names if name.endswith("_RAW.tar")]
+    if len(tables) != 1:
+        choices = listed(f"{accession}/{name}" for name in tables)
+        advice = f"Pass one of: {choices}." if tables else "Build a matrix from its raw files, and pass that."
+        raise InputError(f"The series matrix of {series} holds no values. {advice}")
+    return str(_supplement(series, tables[0])), path
 
 
-def open_samples(accession: str) -> Source:
+def open_samples(accession: str) -> Path:
     """The series matrix. A series on several platforms has one for each, and one must be named."""
     series, platform, _, _ = _parts(accession)
     name = "-".join(filter(None, [series, platform])) + "_series_matrix.txt.gz"
     try:
-        return Source.of(_file(series, name, _url("series", series, f"matrix/{name}")))
+        return _file(series, name, _url("series", series, f"matrix/{name}"))
     except AbsentError:
         if mirror := mirror_folder():
             listing = " ".join(path.name for path in (mirror / series).glob("*"))
@@ -75,8 +77,8 @@ def open_samples(accession: str) -> Source:
 
 def fetch_series(accession: str, folder: Path | None = None) -> list[Path]:
     """Get every file that reading this accession needs. With `folder`, copy them there, as in a mirror."""
-    sources = [source for source in open_series(accession) if source]
-    paths = [path for source in sources for path in (source.path, source.platform) if path]
+    paths = [locate(file)[0] for file in open_series(accession) if file]
+    paths += sorted(paths[0].parent.glob("GPL*"))
     if folder is None:
         return paths
     return [copy_file(path, folder / _parts(accession)[0] / path.name) for path in paths]
@@ -87,10 +89,8 @@ def _url(kind: str, accession: str, path: str) -> str:
     return f"{base}/{kind}/{accession[:3]}{accession[3:-3]}nnn/{accession}/{quote(path)}"
 
 
-def _supplement(series: str, name: str, sheet: str) -> Source:
-    source = Source.of(_file(series, name, _url("series", series, f"suppl/{name}")))
-    source.sheet = sheet
-    return source
+def _supplement(series: str, name: str) -> Path:
+    return _file(series, name, _url("series", series, f"suppl/{name}"))
 
 
 def _platform(series: str, platform: str) -> Path:
@@ -98,7 +98,7 @@ def _platform(series: str, platform: str) -> Path:
     base = os.environ.get("MIRLIB_GEO_URL", "https://www.ncbi.nlm.nih.gov/geo").rstrip("/")
     query = f"{base}/query/acc.cgi?targ=self&acc={platform}&form=text&view=full"
     annot, soft = f"{platform}.annot.gz", f"{platform}.soft"
-    if stored := _stored(series, annot) or _stored(series, soft):
+    if stored := _stored(series, annot) or _stored(series, soft) or _stored(series, f"{platform}_family.soft"):
         return stored
     try:
         return _file(series, annot, _url("platforms", platform, f"annot/{annot}"))
@@ -112,7 +112,20 @@ def _folder(series: str) -> Path:
 
 def _stored(series: str, name: str) -> Path | None:
     plain = name.removesuffix(".gz")
-    return next((path for path in (_folder(series) / f"{plain}{end}" for end in ("", ".gz")) if path.is_file()), None)
+    path = next((path for end in ("", ".gz") if (path := _folder(series) / f"{plain}{end}").is_file()), None)
+    # A damaged file in the cache is fetched again. A mirror is not ours to change.
+    return path if path and (mirror_folder() or not _problem(path, name)) else None
+
+
+def _problem(path: Path, name: str) -> str:
+    """GEO publishes no checksums, but gzip has its own, and a platform's text has a last line."""
+    try:
+        unpacked = files.read_bytes(path)
+    except InputError as error:
+        return f"cannot be used: {str(error).replace(path.name, name)}"
+    is_whole = not name.endswith(".soft") or b"!platform_table_end" in unpacked or NO_PROBES.encode() in unpacked
+    is_page = unpacked.lstrip()[:1] in (b"<", b"")
+    return "sent an error page or an incomplete table. Try again later." if is_page or not is_whole else ""
 
 
 def _file(series: str, name: str, url: str) -> Path:
@@ -128,14 +141,8 @@ def _file(series: str, name: str, url: str) -> Path:
     content = _get(url, name)
     with replacing(_folder(series) / name) as scratch:
         scratch.write_bytes(content)
-        # GEO publishes no checksums, but gzip has its own, and a platform's text has a last line.
-        try:
-            unpacked = files.read_bytes(scratch)
-        except InputError as error:
-            raise DownloadError(f"{url} cannot be used: {str(error).replace(str(scratch), name)}") from error
-        is_whole = not name.endswith(".soft") or b"!platform_table_end" in unpacked or NO_PROBES.encode() in unpacked
-        if unpacked.lstrip()[:1] in (b"<", b"") or not is_whole:
-            raise DownloadError(f"{url} sent an error page or an incomplete table. Try again later.")
+        if problem := _problem(scratch, name):
+            raise DownloadError(f"{url} {problem}")
     return _folder(series) / name
 
 

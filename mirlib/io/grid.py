@@ -6,12 +6,12 @@ import csv
 import datetime
 import io
 import re
-import unicodedata
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import clevercsv
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -20,10 +20,12 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from mirlib.errors import InputError
 from mirlib.io import files
-from mirlib.io.numbers import is_number, matches
+from mirlib.io.numbers import is_number, matches, to_numbers
 
 _PADDING = " \t\r\n\x1a\xa0\u2009\u200b\u202f\u3000\ufeff"
-_OTHER_FORMATS = (b"RDX", b"X\n\0\0", b"%PDF", b"\x89HDF", b"\x89PNG", b"PAR1")
+_OTHER_FORMATS = (b"RDX", b"X\n\0\0", b"%PDF", b"\x89PNG")
+# The characters from which the delimiter is found.
+_SAMPLE = 20_000
 ABSENT = -1
 
 
@@ -31,8 +33,8 @@ ABSENT = -1
 class Grid:
     """A rectangle of cells, each a code into the distinct `words`, so that a word is judged only once.
 
-    Code 0 is an empty cell, and `ABSENT` one that a short line lacks. `lines` are the rows' line numbers, and
-    `numeric` says which words are numbers.
+    Code 0 is an empty cell, and `ABSENT` one that a short line lacks. `numeric` says which words are numbers.
+    `lines` are the line numbers of the rows, or of the columns once the grid is `turned`.
     """
 
     name: str
@@ -41,70 +43,89 @@ class Grid:
     lines: np.ndarray
     numeric: np.ndarray
     delimiter: str = ""
+    turned: bool = False
 
     def take(self, rows: Any = slice(None), columns: Any = slice(None)) -> Grid:
-        return replace(self, codes=self.codes[rows][:, columns], lines=self.lines[rows])
+        return replace(self, codes=self.codes[rows][:, columns], lines=self.lines[columns if self.turned else rows])
+
+    def turn(self) -> Grid:
+        return replace(self, codes=self.codes.T, turned=not self.turned)
 
     def like(self, pattern: str) -> np.ndarray:
-        """Which words match. Numbers never do, and are most of a large table, so they are not tried."""
+        """Which cells match. Numbers never do, and are most of a large table, so they are not tried."""
         found = np.zeros(len(self.words), dtype=bool)
         found[~self.numeric] = matches(self.words[~self.numeric], pattern)
-        return found
+        return found[self.codes] if found.any() else np.broadcast_to(False, self.codes.shape)
 
-    def text(self, codes: np.ndarray) -> np.ndarray:
-        """The words of these codes, without the `="007"` or `'007` that keeps them text in a spreadsheet."""
-        distinct, positions = np.unique(codes, return_inverse=True)
-        words = [re.sub(r"""^="(.*)"$|^'(?=[-=+@\d])""", r"\1", word) for word in self.words.iloc[distinct]]
-        return np.array([unicodedata.normalize("NFC", word) for word in words], dtype=object)[positions]
+    def text(self, rows: Any = slice(None), columns: Any = slice(None)) -> np.ndarray:
+        """These cells, without the `="007"` or `'007` that keeps them text in a spreadsheet."""
+        distinct, positions = np.unique(self.codes[rows, columns], return_inverse=True)
+        words = self.words.iloc[distinct].str.replace(r"""^="(.*)"$|^'([-=+@\d])""", r"\1\2", regex=True)
+        return words.str.normalize("NFC").to_numpy(object)[positions]
+
+    def place(self, row: int, column: int) -> str:
+        return f"{self.name}, line {self.lines[column if self.turned else row]}"
+
+    def numbers(self, about: Callable[[int, int], str]) -> np.ndarray:
+        """The cells as numbers. `about(row, column)` says in a message what a cell should have held."""
+        return to_numbers(self.words, self.codes, self.delimiter, lambda *at: f"{self.place(*at)}, {about(*at)}")
+
+    def split_title(self) -> tuple[str, Grid]:
+        """The titles and comments above the header, and the table without them."""
+        filled, has_number = self.codes > 0, self.numeric[self.codes].any(axis=1)
+        shared = filled.sum(axis=0) >= min(2, len(filled))
+        width, counts = shared.sum(), filled[:, shared].sum(axis=1)
+        is_comment = self.like(r"(?s)#(\D.*)?|sep=.?")[:, 0] & (counts != width)
+        # The corner cell may be empty.
+        counts += ~filled[:, shared.argmax()]
+        rows = np.flatnonzero(~is_comment)
+        rows = rows[(counts[rows] >= 0.75 * width).argmax() :] if len(rows) else np.arange(len(filled))
+        # A title with commas in it fills some cells, but not as many as the header below.
+        while (
+            len(rows) > 2 and not filled[rows[0], -1] and counts[rows[1]] > counts[rows[0]] and not has_number[rows[1]]
+        ):
+            rows = rows[1:]
+        return " ".join(self.text(slice(rows[0])).ravel()), self.take(rows, filled[rows].any(axis=0))
 
 
 def read_grids(content: bytes, name: str) -> list[Grid]:
     """The one grid of a text file, or a grid for each visible sheet of a workbook, named `file#sheet`."""
     if content.startswith(_OTHER_FORMATS):
         raise InputError(f"{name} is not a table that mirlib reads. Export its values as CSV, TSV or xlsx.")
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        grids = list(_sheets(content, name))
-    else:
-        grids = [text_grid(files.decode(content, name), name)]
+    is_workbook = content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    grids = list(_sheets(content, name)) if is_workbook else [text_grid(files.decode(content, name), name)]
     if not any(grid.codes.size for grid in grids):
         raise InputError(f"{name} is empty.")
     return [grid for grid in grids if grid.codes.size]
 
 
-def text_grid(text: str, name: str, delimiter: str | None = None, first_line: int = 1) -> Grid:
+def text_grid(text: str, name: str, delimiter: str = "", first_line: int = 1) -> Grid:
     if max(text.count("\n"), text.count("\r")) > files.MAX_LINES:
         raise files.too_large(name, files.MAX_LINES, "lines")
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    delimiter = delimiter or _delimiter(lines)
-    if delimiter == " ":
-        lines = [line.strip() for line in lines]
-    if text.count(delimiter) > files.MAX_CELLS:
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    if not delimiter:
+        dialect = clevercsv.Detector().detect(text[:_SAMPLE], delimiters=list("\t;,| "))
+        delimiter = (dialect and dialect.delimiter) or ","
+    if text.count(delimiter) > files.MAX_CELLS * (10 if delimiter == " " else 1):
         raise files.too_large(name, files.MAX_CELLS, "cells")
-    return _grid(_split(lines, delimiter, name, first_line), name, delimiter)
+    return _grid(_split(text, delimiter, name, first_line), name, delimiter)
 
 
-def _delimiter(lines: list[str]) -> str:
-    spread = [line[:5000] for line in lines[:: len(lines) // 200 + 1] if line.strip()]
-    unquoted = [re.sub(r'"[^"]*"', "", line) for line in spread if not line.startswith("#")]
-    # Commas also stand in numbers and text, so the other marks count for more.
-    weights = {"\t": 1000, ";": 2.5, ",": 1, "|": 0.9}
-    usual = [mark for mark in weights if sum(mark in line for line in unquoted) >= 0.4 * len(unquoted)]
-    return max(usual, key=lambda mark: weights[mark] * "".join(unquoted).count(mark), default=" ")
+def cell_grid(rows: Iterable[Iterable[object]], name: str) -> Grid:
+    """A grid of cells that have types, as those of a workbook or a DataFrame do."""
+    return _grid(enumerate(([*map(cell_text, row)] for row in rows), 1), name)
 
 
-def _split(lines: list[str], delimiter: str, name: str, line: int) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader((f"{text}\n" for text in lines), delimiter=delimiter, skipinitialspace=True)
-    first, width = line, 3
-    try:
-        for row in reader:
-            # A real line break in a cell is not followed by a whole row's delimiters.
-            broken = [cell for cell in row if "\n" in cell] if first + reader.line_num > line + 1 else []
-            if any(cell.count(delimiter) >= width - 1 or cell.endswith("\n\n") for cell in broken):
-                raise csv.Error("a quotation mark is not closed")
-            yield line, row
-            line, width = first + reader.line_num, max(width, len(row))
-    except csv.Error as error:
-        raise InputError(f"{name}, line {line} cannot be split into cells: {error}.") from error
+def _split(text: str, delimiter: str, name: str, first: int) -> Iterator[tuple[int, list[str]]]:
+    csv.field_size_limit(files.MAX_BYTES)
+    # Only a quotation mark that is never closed takes the added NUL into the cell that it opens.
+    lines = (f"{line.strip(' ')}\n" for line in [*text.split("\n"), "\0"])
+    reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), first
+    for row in reader:
+        if row and row[-1].endswith("\0\n"):
+            raise InputError(f"{name}, line {line} cannot be split into cells: a quotation mark is not closed.")
+        yield line, [] if row == ["\0"] else row
+        line = first + reader.line_num
 
 
 def _sheets(content: bytes, name: str) -> Iterator[Grid]:
@@ -117,7 +138,7 @@ def _sheets(content: bytes, name: str) -> Iterator[Grid]:
                 cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=True)
                 rows = cells.to_python(skip_empty_area=False)
                 _unmerge(rows, cells.merged_cell_ranges)
-                yield _grid(enumerate(([*map(_cell, row)] for row in rows), 1), f"{name}#{sheet.name}")
+                yield cell_grid(rows, f"{name}#{sheet.name}")
     except CalamineError as error:
         raise InputError(f"{name} is not a readable workbook ({error}). Save it again as xlsx.") from error
 
@@ -154,10 +175,12 @@ def _check_workbook(content: bytes, name: str) -> None:
             raise files.too_large(name, files.MAX_CELLS, "cells, counted from A1 to the last one filled")
 
 
-def _cell(value: object) -> str:
+def cell_text(value: object) -> str:
+    if value is None:
+        return ""
     if isinstance(value, float):
         # The added zero keeps a true 1.234 from looking like a thousand with its separator.
-        return str(int(value)) if value.is_integer() else re.sub(r"\.\d{3}$", r"\g<0>0", repr(value))
+        return str(int(value)) if value.is_integer() else re.sub(r"\.\d{3}$", r"\g<0>0", str(value))
     return value.isoformat() if isinstance(value, datetime.date) else str(value)
 
 
@@ -175,7 +198,6 @@ def _grid(rows: Iterable[tuple[int, list[str]]], name: str, delimiter: str = "")
             chunks.append(_trimmed(cells))
             cells = []
     encoded = pa.concat_arrays([*chunks, _trimmed(cells)]).dictionary_encode()
-    del chunks
     codes = np.full((len(lines), width), ABSENT, dtype=np.int32)
     codes[np.arange(width) < np.array(lengths)[:, None]] = encoded.indices.to_numpy()[1:]
     if delimiter:

@@ -1,16 +1,20 @@
 """Text cells to numbers, whichever decimal mark and thousands separator they were saved with."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mirlib.errors import InputError
 
 MISSING = r"(?i)|n\.?a\.?|#?n/a|#nv|<na>|nan|null|missing|\.|[-\x{2013}\x{2014}]+|\?|#(div/0|value|num|ref)!"
-UNDETERMINED = r"(?i)undet(ermined|\.)?|no ?(ct|cq|amp)|>=? ?[345]\d([.,]0+)?"
-_UNDETECTED = r"(?i)undetected|undetectable|not detected|n\.?d\.?|(<|below) ?(lod|loq|dl)|-inf(inity)?|none"
-NO_VALUE = f"{MISSING}|{UNDETERMINED}|{_UNDETECTED}"
+# What qPCR instruments write for a well that never rose, and what anyone writes for a value below the limit.
+_UNDETERMINED = r"(?i)undet(ermined|\.)?|no ?(ct|cq|amp)|>=? ?[345]\d([.,]0+)?|\*"
+_UNDETECTED = r"(?i)undetected|undetectable|not detected|n\.?d\.?|(<|below) ?(lod|loq|dl)|-inf(inity)?"
+NO_VALUE = f"{MISSING}|{_UNDETERMINED}|{_UNDETECTED}|none|no call"
 _GAP = r"[ '\x{a0}\x{2009}\x{202f}\x{2019}]"
 _POINT, _COMMA = (
     rf"[-+\x{{2212}}]?((\d+|[1-9]\d{{0,2}}(({group}|{_GAP})\d{{3}})+)({mark}\d*)?|{mark}\d+)([eE][-+]?\d+)?"
@@ -18,9 +22,10 @@ _POINT, _COMMA = (
 )
 
 
-def matches(words: pd.Series, pattern: str) -> np.ndarray:
-    """Which words the pattern matches whole."""
-    return words.str.fullmatch(f"(?:{pattern})").to_numpy(bool, copy=True)
+def matches(words: Any, pattern: str) -> np.ndarray:
+    """Which words the pattern matches whole. A missing word matches nothing."""
+    found = pc.match_substring_regex(pa.array(words, pa.large_string(), from_pandas=True), f"^(?:{pattern})$")
+    return np.array(found.fill_null(False), dtype=bool)
 
 
 def is_number(words: pd.Series) -> np.ndarray:
@@ -30,6 +35,7 @@ def is_number(words: pd.Series) -> np.ndarray:
 def to_numbers(words: pd.Series, codes: np.ndarray, delimiter: str, place: Callable[..., str]) -> np.ndarray:
     """The numbers of the cells `codes`; NaN where missing. `place(*position)` names a cell in a message.
 
+    A well that is `Undetermined` is +inf, and any other value that is said to be undetected is -inf.
     `1,234` and `1.234` are read as the table's other numbers show. Where none does, the error says so.
     """
 
@@ -54,6 +60,8 @@ def to_numbers(words: pd.Series, codes: np.ndarray, delimiter: str, place: Calla
     point, comma = used & matches(words, _POINT), used & matches(words, _COMMA)
     if (text := used & ~point & ~comma & ~matches(words, NO_VALUE)).any():
         raise refuse(text, "is not a number. Correct it, or leave the cell empty if nothing was measured.")
+    if (lost := used & matches(words, r"-?\d+(\.\d{3}){3,}")).any():
+        raise refuse(lost, "looks like a number whose decimal point a spreadsheet lost. Use the original file.")
     has_point, has_comma = (words.str.contains(mark, regex=False).to_numpy(bool) for mark in ".,")
     either = point & comma & (has_point | has_comma)
     is_comma = comma & ~point
@@ -73,6 +81,7 @@ def to_numbers(words: pd.Series, codes: np.ndarray, delimiter: str, place: Calla
     numbers[is_comma] = _floats(words[is_comma], ",")
     if np.isinf(numbers).any():
         raise refuse(np.isinf(numbers), "is too large to be a measurement.")
+    numbers[matches(words, _UNDETERMINED)], numbers[matches(words, _UNDETECTED)] = np.inf, -np.inf
     return numbers[codes]
 
 

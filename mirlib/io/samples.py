@@ -12,34 +12,19 @@ from mirlib.cohort import label_key
 from mirlib.errors import InputError, listed, unknown_name
 from mirlib.io import vocabulary as words
 from mirlib.io.grid import Grid
+from mirlib.io.matrix import Known, Matrix
 from mirlib.io.numbers import MISSING, is_number, matches, to_numbers
 from mirlib.io.vocabulary import loose, means
 
+_ENDINGS = r"bam|sam|txt|fastq|fq|gz|rcc|cel|sorted|trimmed|counts?|raw|reads|umis|mature"
+_NOT_AN_ID = rf"{words.DATE}|\d+[.,]\d*[1-9]"
 # Ever looser spellings of an id. Each pairs only the ids that are left, and only one with one.
 _SPELLINGS: list[Callable[[str], str]] = [
     str,
     loose,
-    lambda name: re.sub(r"^x(?=\d)|^sample | (bam|sam|txt|fastq( gz)?)$", "", loose(name)),
+    lambda name: re.sub(rf"^x(?=\d)|^sample |^.*/|( ({_ENDINGS}))+$", "", loose(name)),
     lambda name: re.sub(r"^x?0*(\d+)( 0)?$", r"\1", loose(name)),
 ]
-
-
-def from_header(grid: Grid) -> Grid:
-    """The grid without the titles above its header, and without comment lines."""
-    filled, has_number = grid.codes > 0, grid.numeric[grid.codes].any(axis=1)
-    shared = filled.sum(axis=0) >= min(2, len(filled))
-    width, counts = shared.sum(), filled[:, shared].sum(axis=1)
-    is_comment = grid.like(r"(?s)#(\D.*)?|sep=.?")[grid.codes[:, 0]] & (counts != width)
-    # The corner cell may be empty.
-    counts += ~filled[:, shared.argmax()]
-    rows = np.flatnonzero(~is_comment)
-    rows = rows[(counts[rows] >= 0.75 * width).argmax() :] if len(rows) else np.arange(len(filled))
-    # A title with commas in it fills some cells, but not as many as the header below.
-    while len(rows) > 2 and grid.codes[rows[0], -1] <= 0 and counts[rows[1]] > counts[rows[0]]:
-        if has_number[rows[1]]:
-            break
-        rows = rows[1:]
-    return grid.take(rows, filled[rows].any(axis=0))
 
 
 def text_table(cells: np.ndarray, columns: Iterable[str], index: pd.Index | None = None) -> pd.DataFrame:
@@ -49,15 +34,44 @@ def text_table(cells: np.ndarray, columns: Iterable[str], index: pd.Index | None
     for name in columns:
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    table = pd.DataFrame(cells, index=index, columns=names, dtype="str")
-    return table.mask(table == "")
+    rows = range(len(cells)) if index is None else index
+    return pd.DataFrame(np.where(cells == "", None, cells), rows, pd.Index(names, dtype="str"), dtype="str")
 
 
 def read_sheet(grid: Grid) -> pd.DataFrame:
-    grid = from_header(grid)
-    cells = grid.text(grid.codes)
+    cells = grid.split_title()[1].text()
     is_header = (cells == cells[0]).all(axis=1)
     return text_table(cells[~is_header], cells[0]).drop_duplicates(ignore_index=True)
+
+
+def id_line(facts: pd.DataFrame, known: Known, has_header: bool = False) -> str | None:
+    """Which of the facts that a matrix holds about its samples is their id. With `has_header`, the first may be."""
+
+    def merit(name: str) -> tuple[bool, ...]:
+        cells = facts[name].dropna()
+        is_counter = bool(matches(cells, r"\d{1,4}").all())
+        is_known = 2 * known.is_id(cells).sum() > len(facts) and not (is_counter and means(name, words.ROW_NUMBER))
+        is_unique = cells.nunique() == len(facts)
+        return is_known, is_unique and not is_counter and means(name, words.SAMPLE_HEADER), is_unique, not is_counter
+
+    names = facts.columns
+    is_headed = matches(
+        names, f"{words.SAMPLE_HEADER}|{words.PATIENT_HEADER}|{words.FEATURE_HEADER}|{words.ROW_NUMBER}|id"
+    )
+    is_label = known.is_column(names) | matches(names, words.LABEL_HEADER)
+    candidates = [
+        name
+        for place, name in enumerate(names[:200])
+        if (
+            is_headed[place]
+            or (has_header and not place)
+            or not is_number(facts[name].dropna()).all()
+            or known.is_id(facts[name]).all()
+        )
+        and not (is_label[place] and facts[name].nunique() < max(len(facts), 3))
+        and (is_headed[place] or has_header or 2 * facts[name].nunique() > len(facts))
+    ]
+    return max(candidates, key=merit, default=None) if len(facts) else None
 
 
 def _pair(ids: Iterable[str], others: Iterable[str]) -> dict[str, str]:
@@ -69,8 +83,8 @@ def _pair(ids: Iterable[str], others: Iterable[str]) -> dict[str, str]:
         pairs |= {name: theirs[key] for key, name in ours.items() if key in theirs}
         left, right = left - pairs.keys(), right - set(pairs.values())
     # A TCGA barcode begins with its sample's and its patient's, and a sheet may list either.
-    shorter = {loose(name): name for name in right if means(name, "tcga.*")}
-    for name in left:
+    shorter = {loose(name): name for name in right if name[:4].upper() == "TCGA"}
+    for name in left if shorter else ():
         if found := next((shorter[key] for n in (16, 15, 12) if (key := loose(name)[:n]) in shorter), None):
             pairs[name] = found
     return pairs
@@ -82,20 +96,31 @@ def _unique_spellings(names: set[str], spell: Callable[[str], str]) -> dict[str,
     return {key: name for key, name in spelt if counts[key] == 1}
 
 
-def id_column(ids: Sequence[str], sheet: pd.DataFrame) -> tuple[str, dict[str, str]]:
+def _id_column(ids: Sequence[str], sheet: pd.DataFrame) -> tuple[str, dict[str, str]]:
     """The sheet's column that holds most of these ids, and their spellings in it."""
-    pairs = {column: _pair(ids, sheet[column].dropna()) for column in sheet}
-    named = [column for column in pairs if means(column, f"{words.SAMPLE_HEADER}|id") and pairs[column]]
+    pairs = {column: _pair(ids, sheet[column].dropna().tolist()) for column in sheet}
+    named = [column for column in pairs if pairs[column] and means(column, f"{words.SAMPLE_HEADER}|id")]
     # Numbered samples also match row numbers and ages, so there a column headed as an id comes first.
     candidates = named if named and all(name.isdigit() for name in ids) else list(pairs)
     column = max(candidates, key=lambda name: (len(pairs[name]), name in named, name != ""), default="")
     return column, pairs.get(column, {})
 
 
-def join(samples: pd.DataFrame, sheet: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFrame:
-    """`samples` with the sheet's columns added, matched by id and never by position."""
-    ids = list(samples.index)
-    column, pairs = id_column(ids, sheet)
+def join(matrix: Matrix, sheets: dict[str, pd.DataFrame], required: bool, listed_only: bool) -> None:
+    """Add the columns of the sheet that fits best to the matrix's samples, matched by id and never by position."""
+    samples = matrix.samples
+    # A sheet may know the samples by their other id: a GEO title, or the name typed into the instrument.
+    others = samples.loc[:, matches(samples.columns, f"{words.SAMPLE_HEADER}|title|file name")]
+    spellings = [samples.index.tolist(), *(ids.tolist() for _, ids in others.items() if ids.nunique() == len(ids))]
+    fits = [(name, ids, *_id_column(ids, sheet)) for name, sheet in sheets.items() for ids in spellings]
+    # Numbers match by chance, so the other ids count only under a heading that says what they are.
+    fits = [
+        fit for fit in fits if fit[1] is spellings[0] or not fit[1][0].isdigit() or means(fit[2], words.SAMPLE_HEADER)
+    ]
+    name, ids, column, pairs = max(fits, key=lambda fit: len(fit[3]))
+    if not required and 2 * len(pairs) < len(ids):
+        return matrix.note("Not used, for lack of the matrix's sample ids", sheets)
+    sheet = sheets[name]
     if not pairs:
         raise InputError(
             f"No column of {name} holds the matrix's sample ids ({listed(ids, 4)}). "
@@ -105,24 +130,21 @@ def join(samples: pd.DataFrame, sheet: pd.DataFrame, name: str, notes: list[str]
     unused = listed_ids[~listed_ids.isin(pairs.values())].unique()
     if len(repeated := listed_ids[listed_ids.duplicated() & listed_ids.isin(pairs.values())].unique()):
         raise InputError(f"These sample ids repeat in {name}, with different entries: {listed(repeated)}.")
-    if lacking := [sample for sample in ids if sample not in pairs]:
+    if (lacking := [sample for sample in ids if sample not in pairs]) and not listed_only:
         only_there = f" Only in {name}: {listed(unused)}." if len(unused) else ""
         raise InputError(
             f"These samples are in the matrix but not in {name}: {listed(lacking)}.{only_there} "
             "Correct the ids, or list them with an empty label to leave them out."
         )
-    notes.append(f"Joined to {name} by its column '{column}'.")
-    if respelt := [f"{ours} = {theirs}" for ours, theirs in sorted(pairs.items()) if ours != theirs]:
-        notes.append(f"Ids matched in another spelling: {listed(respelt, 3)}.")
-    if len(unused):
-        notes.append(f"In {name} but not in the matrix: {listed(unused)}.")
-    rows = (
-        sheet.set_index(column, drop=not means(column, words.PATIENT_HEADER))
-        .loc[[pairs[sample] for sample in ids]]
-        .set_axis(samples.index)
-    )
-    rows = rows.drop(columns="", errors="ignore")
-    return pd.concat([rows, samples.drop(columns=rows.columns, errors="ignore")], axis=1)
+    matrix.notes.append(f"Joined to {name} by its column '{column}'.")
+    respelt = [f"{ours} = {theirs}" for ours, theirs in sorted(pairs.items()) if ours != theirs]
+    matrix.note("Ids matched in another spelling", respelt[:3])
+    matrix.note(f"In {name} but not in the matrix", unused)
+    matrix.note(f"Left out, because {name} does not list them", lacking)
+    samples = samples[[sample in pairs for sample in ids]]
+    rows = sheet.set_index(column, drop=not means(column, words.PATIENT_HEADER))
+    rows = rows.loc[[pairs[sample] for sample in ids if sample in pairs]].set_axis(samples.index)
+    matrix.samples = rows.drop(columns="", errors="ignore").join(samples.drop(columns=rows.columns, errors="ignore"))
 
 
 def find_column(samples: pd.DataFrame, name: object) -> str:
@@ -170,18 +192,26 @@ def typed(column: pd.Series, is_used: bool = False) -> pd.Series:
     return pd.Series(numbers, column.index)
 
 
-def _nested_column(samples: pd.DataFrame, labels: pd.Series) -> str | None:
-    """A column that ties samples into many small sets of one class each, as a patient's id does under any heading.
+def _patient_column(samples: pd.DataFrame, labels: pd.Series | None) -> str | None:
+    """The column that names the people: by its heading, or because it ties samples into many small sets of one class.
 
-    Splitting such a set would leak, whatever the column means, and keeping it together does no harm.
+    A batch, a date or a clinical number is never taken for it, whatever its heading says of the patient.
     """
     found = {}
     for name, column in samples.items():
-        classes = labels.groupby(column).nunique()
-        n_repeats = column.count() - len(classes)
-        is_many = labels.nunique() > 1 and column.groupby(labels).nunique().min() >= 5
-        if is_many and classes.max() == 1 and max(8, len(labels) / 5) <= n_repeats <= 10 * len(classes):
-            found[str(name)] = len(classes)
+        is_headed = means(name, words.PATIENT_HEADER)
+        rest = re.sub(r"(?i)case[ _.-]?id", "", words.worded(str(name)))
+        if means(rest, rf"{words.BATCH}|{words.CLINICAL}|.* (of|per) .*") or matches(column, _NOT_AN_ID).any():
+            continue
+        # A yes/no column headed "patient" is no list of people.
+        if is_headed and column.nunique() > min(2, len(samples) // 3):
+            found[str(name)] = (True, means(name, ".*(id|no|nr|number|code)"), 0)
+        elif (
+            labels is not None and max(8, len(labels) / 5) <= column.count() - column.nunique() <= 5 * column.nunique()
+        ):
+            is_many = labels.nunique() > 1 and column.groupby(labels).nunique().min() >= 5
+            if is_many and labels.groupby(column).nunique().max() == 1 and not matches(column, words.BATCH).any():
+                found[str(name)] = (False, False, column.nunique())
     return max(found, key=found.__getitem__, default=None)
 
 
@@ -194,27 +224,18 @@ def with_roles(
     labels = [name for name in labels if name.casefold() == "label"] or labels
     if label is not None or len(labels) == 1:
         roles["label"] = find_column(samples, labels[0] if label is None else label)
-    people = [name for name in samples if means(name, words.PATIENT_HEADER) and name not in roles.values()]
-    # A yes/no column headed "patient" is no list of people.
-    people = [name for name in people if samples[name].nunique() > min(2, len(samples) // 3)]
-    if group is not None or people:
-        roles["patient"] = find_column(samples, people[0] if group is None else group)
-    if len(set(roles.values())) < len(roles):
-        raise InputError(f"`label` and `group` both name '{label}'. `group` is the column that names the person.")
-    notes += [f"The {role} is the column '{column}'." for role, column in roles.items()]
     table = pd.DataFrame({role: categories(samples[column]) for role, column in roles.items()}, samples.index)
     barcodes = samples.index.str.extract(r"(?i)^(TCGA\W\w\w\W\w{4})\W", expand=False)
-    if "patient" in table:
-        table["patient"] = table["patient"].fillna(samples.index.to_series())
+    labelled = None if barcodes.notna().all() else table.get("label")
+    if group is not None or (group := _patient_column(samples.drop(columns=[*roles.values()]), labelled)):
+        roles["patient"] = find_column(samples, group)
+        table["patient"] = categories(samples[roles["patient"]]).fillna(samples.index.to_series())
     elif barcodes.notna().all():
         table["patient"] = barcodes
         notes.append("The patient is the start of the TCGA barcode.")
-    elif "label" in table and (column := _nested_column(samples, table["label"])):
-        table["patient"] = samples[column].fillna(samples.index.to_series())
-        notes.append(
-            f"Samples that share a value of '{column}' always share their class, so they are taken to be one patient. "
-            "If another column names the patient, pass it as `group`."
-        )
+    if len(set(roles.values())) < len(roles):
+        raise InputError(f"`label` and `group` both name '{label}'. `group` is the column that names the person.")
+    notes += [f"The {role} is the column '{column}'." for role, column in roles.items()]
     others = {
         f"{name} (unused)" if name in ("label", "patient", "sample") else name: typed(
             samples[name], loose(name) in map(loose, covariates)

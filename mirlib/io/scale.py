@@ -1,120 +1,166 @@
-"""Tell the scale of values from their range and sums, and check a scale that the user gave."""
+"""The scale of values, from evidence. A range alone never decides between Ct, logarithms and copies."""
 
-from dataclasses import dataclass
+import re
 
 import numpy as np
 import pandas as pd
 
 from mirlib.cohort import LAST_CYCLE, SCALES, SEQUENCING_SCALES, Scale
 from mirlib.errors import InputError, unknown_name
+from mirlib.io import vocabulary as words
+from mirlib.io.matrix import Matrix
+from mirlib.io.numbers import matches
 
 MEANINGS: dict[Scale, str] = {
     "counts": "read counts",
     "rpm": "reads per million",
     "log_rpm": "log2(RPM + 1)",
-    "intensity": "any other linear value, such as array signal or 2^-dCt",
+    "intensity": "any other linear value, such as array signal, copies or 2^-dCt",
     "ct": "Ct or dCt, where lower means more",
-    "log": "any other log2 value, where higher means more",
+    "log": "any other log2 value or -dCt, where higher means more",
 }
+# The factor that turns each logarithm into log2.
+_BASES = {"log2": 1.0, "log10": np.log2(10), "ln": np.log2(np.e)}
 # What some instruments write for a well that never rose.
 _NO_SIGNAL = (0, -1, 999, -999)
+_DELTA = r"(delta[ _]?|[δ∆]|\bd)+[ _]?c[tq]"
+# What a title or a heading may say of the values. Each phrase counts for the first entry that it fits.
+_SAYINGS = {
+    "linear": rf"2\W{{0,3}}[-^]\W*({_DELTA})|copies|\brq\b",
+    "turned": rf"(-|minus|negative|neg)\W*({_DELTA})|\d\d ?- ?c[tq]\b",
+    "delta": _DELTA,
+    "cycles": r"\bc[tq]\b|cycle threshold",
+    "log10": r"log ?10",
+    "log": r"log ?(2|[cr]pm|tpm)|log.(transf|scale|expr|intens|norm)|\b(rma|vst|rlog|voom)\b",
+}
 
-
-@dataclass(frozen=True)
-class Guess:
-    """The scales that the values fit, likeliest first. More than one means doubt."""
-
-    scales: tuple[Scale, ...]
-    reason: str
-
-    def question(self) -> str:
-        choices = "; ".join(f"{scale} ({MEANINGS[scale]})" for scale in self.scales)
-        return f"The scale is in doubt: {self.reason}. Pass `scale` as one of: {choices}."
+# The scales that the values fit, likeliest first, and why. More than one means doubt.
+Finding = tuple[tuple[str, ...], str]
 
 
 def _sums_to_a_million(linear: np.ndarray, least: float = 0.8e6) -> bool:
     """Filtering loses some reads, but a sample's share of a million does not vary as its depth would."""
-    sums = np.nansum(linear, axis=1)
-    low, high = np.percentile(sums[sums > 0] if sums.any() else sums, [10, 90])
+    sums = linear.sum(axis=1, where=np.isfinite(linear))
+    low, high = np.percentile(sums[sums > 0] if (sums > 0).any() else sums, [10, 90])
     return bool(low >= least and high <= 1.02e6)
 
 
-def _is_raw_ct(found: np.ndarray) -> bool:
+def _measured(array: np.ndarray) -> np.ndarray:
+    """Up to about 100,000 of the finite values, which show a table's habits as well as all do."""
+    found = array.ravel("K")[:: (array.size // 100_000) | 1]
+    return found[np.isfinite(found)] if np.isfinite(found).any() else array[np.isfinite(array)]
+
+
+def _middle_cycle(found: np.ndarray) -> float:
+    """The median, if nearly all values but the instruments' codes could be raw Ct, and else 0."""
     cycles = found[~np.isin(found, _NO_SIGNAL)]
-    return bool(len(cycles) and cycles.min() > 0 and cycles.max() <= 50 and np.median(cycles) >= 19)
+    fits = len(cycles) and cycles.min() > 0 and ((cycles >= 5) & (cycles <= 50)).mean() >= 0.95
+    return float(np.median(cycles)) if fits else 0
 
 
-def guess_scale(values: pd.DataFrame, is_qpcr: bool = False, has_genes: bool = False) -> Guess:
-    """`is_qpcr` says that the file shows signs of qPCR, and `has_genes` that its features are not miRNAs."""
-    array = values.to_numpy()
-    found = array[~np.isnan(array)]
-    low, high, is_whole = found.min(), found.max(), bool((found == found.round()).all())
-    span = f"the values run from {low:.4g} to {high:.4g}"
-    if _is_raw_ct(found):
-        if is_whole and not is_qpcr:
-            return Guess(("ct", "counts"), f"{span}, all whole numbers")
-        return Guess(("ct",), f"{span}, as PCR cycles do")
-    if low >= 0 and _sums_to_a_million(array, 0.99e6 if is_whole else 0.8e6) and (len(array) > 2 or not is_whole):
-        return Guess(("rpm",), "each sample sums to about a million")
-    if low >= 0 and is_whole:
-        return Guess(("counts",), "the values are whole numbers, none negative")
-    if high > 100:
-        if low >= 0 and not is_qpcr and (values.shape[1] < 100 or (found == 0).mean() > 0.05):
-            reason = f"{span}, on a linear scale that does not sum to a million"
-            return Guess(("intensity",), f"{reason}; pass `scale` rpm if they are part of a table of RPM")
-        return Guess(("intensity",), f"{span}, too wide for logarithms")
-    if 0 <= low < 1 and high <= 20 and _sums_to_a_million(2**array - 1):
-        return Guess(("log_rpm",), "2^x - 1 sums to about a million in each sample")
-    if high > 30 or (low >= 0 and np.median(found[found > 0]) < 0.5):
-        return Guess(("intensity", "log", "ct"), f"{span}, which may be linear or logarithms")
-    # Most features are scarce, so log abundances have their long tail above and dCt has it below.
-    means = values.mean()
-    is_abundance = len(means) >= 100 and (means.skew() > (-0.3 if low >= 0 else 0.3) or has_genes)
-    if is_abundance and not is_qpcr:
-        return Guess(("log",), f"{span}, as log2 abundances do")
-    scales: tuple[Scale, ...] = ("log", "log_rpm", "ct") if low >= 0 else ("log", "ct")
-    return Guess(scales, f"{span}, and logarithms and dCt point in opposite directions")
+def _said(title: str) -> set[str]:
+    pattern = "|".join(f"(?P<{name}>{saying})" for name, saying in _SAYINGS.items())
+    return {str(found.lastgroup) for found in re.finditer(pattern, title.lower().translate({0x5F: " ", 0x2212: "-", 0x2013: "-"}))}
 
 
-def with_expectation(guess: Guess, values: pd.DataFrame, expected: str, is_qpcr: bool) -> Guess:
-    """Settle a doubt for the expected scale. Where sequencing is expected, part of a table of RPM is one too."""
-    low, high = values.min().min(), values.max().max()
-    if expected in SEQUENCING_SCALES and guess.scales[0] in ("intensity", "log") and low >= 0 and not is_qpcr:
-        # Arrays have a background, where a long list of sequenced miRNAs comes down to nothing.
-        if high > 100 and (low < 5 or values.shape[1] < 100):
-            return Guess(("rpm",), "the values fit part of a table of RPM, and sequencing is expected")
-        if 13 < high <= 20 and (low < 1 or values.shape[1] < 100):
-            return Guess(("log_rpm",), "the values fit part of a table of log2(RPM + 1), and sequencing is expected")
-    fitting = tuple(scale for scale in guess.scales if scale == expected)
-    return Guess(fitting, "the values fit the expected scale") if fitting and len(guess.scales) > 1 else guess
-
-
-def check_scale(values: pd.DataFrame, scale: object, name: str) -> Scale:
-    """The scale that the user named, unless the values cannot be on it."""
-    chosen = next((known for known in SCALES if known == str(scale).strip().lower().replace("-", "_")), None)
-    if chosen is None:
-        raise unknown_name("scale", scale, SCALES)
-    array = values.to_numpy()
-    found = array[~np.isnan(array)]
-    if chosen == "ct" and _is_raw_ct(found):
-        return chosen
-    low, high = found.min(initial=np.inf), found.max(initial=0)
-    is_logged = high < 25 and values.shape[1] >= 50 and (found != found.round()).any()
-    if chosen in SEQUENCING_SCALES and low < 0:
-        problem = "cannot be negative"
-    elif chosen in ("counts", "rpm") and is_logged:
-        problem = "would be far larger; these look like logarithms"
-    elif chosen in ("log", "log_rpm", "ct") and max(high, -low) > 100:
-        problem = "would be far smaller; these look linear"
-    else:
-        return chosen
-    raise InputError(
-        f"The values of {name} run from {low:.4g} to {high:.4g}, but values on the scale '{chosen}' {problem}. "
-        f"Pass another `scale`: {', '.join(known for known in SCALES if known != chosen)}."
+def find_scale(matrix: Matrix, expected: str | None = None) -> Finding:
+    """What the format, titles, headings and values show. `expected` settles only doubts that keep the direction."""
+    array, names = matrix.values.to_numpy(), matrix.values.columns
+    found = _measured(array)
+    low, high = (
+        array.min(where=np.isfinite(array), initial=np.inf),
+        array.max(where=np.isfinite(array), initial=-np.inf),
     )
+    span, middle = f"the values run from {low:.4g} to {high:.4g}", _middle_cycle(found)
+    said = _said(" ".join([matrix.title, *names[matches(names, words.MIRNA)][:1]]))
+    has_codes = (array == np.inf).any() or (found == 999).any() or (high == LAST_CYCLE and (found == high).sum() > 1)
+    has_assays = words.are_mirnas(names) and matches(names, words.PCR_ASSAY).any()
+    is_pcr = matrix.is_pcr or (matrix.is_pcr is None and (has_assays or bool(said & {"cycles", "delta", "turned"})))
+    is_whole = (found == found.round()).all()
+    if matrix.scale and not _misfit(matrix.scale, found, len(names)):
+        return (matrix.scale,), "the format says so"
+    if said - {"cycles"} == {"delta"} and max(-low, high if not middle else 0) <= 50:
+        return ("ct",), "a title or heading says delta Ct"
+    if said == {"linear"} and low >= 0:
+        return ("intensity",), "a title or heading says that they are linear"
+    if said in ({"log"}, {"log10"}) and high <= 50 and not (0 <= low < 1 and _sums_to_a_million(2**array - 1)):
+        return (*said,), "a title or heading says that they are logarithms"
+    if middle >= 12 and said <= {"cycles"} and (middle >= 19 or not is_whole) and matrix.is_pcr is not False:
+        is_shown = has_codes or said or (middle >= 19 and (is_pcr or expected == "ct"))
+        if is_shown and not (is_whole and not is_pcr) and ((found > 50) & (found != 999)).sum() == 0:
+            return ("ct",), f"{span} as PCR cycles do, and the file shows signs of qPCR"
+        return ("ct", "counts" if is_whole else "intensity", "log"), f"{span}, as cycles, copies and logarithms all may"
+    if low >= 0 and _sums_to_a_million(array, 0.99e6 if is_whole else 0.8e6) and (len(array) > 2 or not is_whole):
+        return ("rpm",), "each sample sums to about a million"
+    # A read that fits two miRNAs may count half for each.
+    if low >= 0 and (is_whole or (high > 100 and len(found) > 50 and (found[found > 0] % 0.5 == 0).mean() > 0.8)):
+        return ("counts",), "the values are whole numbers, none negative"
+    # Arrays have a background, where a long list of sequenced miRNAs comes down to nothing.
+    is_part = expected in SEQUENCING_SCALES and low >= 0 and not is_pcr
+    if high > 100 and is_part and (low < 5 or len(names) < 100):
+        return ("rpm",), "the values fit part of a table of RPM, and sequencing is expected"
+    if high > 100:
+        return ("intensity",), f"{span}, too wide for logarithms; pass `scale` rpm if they are part of a table of RPM"
+    if (
+        0 <= low < 1
+        and high <= 20
+        and (_sums_to_a_million(2**array - 1) or (is_part and high > 13 and (found == 0).mean() > 0.01))
+    ):
+        return ("log_rpm",), "2^x - 1 fits reads per million"
+    if high > 30 or (low >= 0 and np.median(found[found > 0]) < 0.5):
+        return ("intensity", "log", "ct"), f"{span}, which may be linear or logarithms"
+    is_array = matrix.is_pcr is False or matches(names, words.ARRAY_PROBE).mean() > 0.5
+    # No qPCR panel measures a thousand genes.
+    if not is_pcr and not has_codes and (is_array or (len(names) >= 1000 and not words.are_mirnas(names))):
+        return ("log",), f"{span}, and they come from an array or from sequencing"
+    return ("log", "ct", "log_rpm" if low >= 0 else "ct")[
+        : 2 + (low >= 0)
+    ], f"{span}, and logarithms and dCt point in opposite directions"
 
 
-def without_undetected(ct: pd.DataFrame) -> pd.DataFrame:
-    """Raw Ct with NaN for cycle 40 or later and for the instruments' codes. dCt is left as it is."""
-    array = ct.to_numpy()
-    return ct.where((ct > 0) & (ct < LAST_CYCLE)) if _is_raw_ct(array[~np.isnan(array)]) else ct
+def _misfit(scale: str, found: np.ndarray, n_features: int) -> str:
+    """Why these values cannot be on a scale, or nothing if they can."""
+    low, high = found.min(initial=np.inf), found.max(initial=0)
+    if scale in SEQUENCING_SCALES and low < 0:
+        return "cannot be negative"
+    if scale in ("counts", "rpm") and high < 25 and n_features >= 50 and (found != found.round()).any():
+        return "would be far larger; these look like logarithms"
+    found = found[np.abs(found) != 999] if scale == "ct" else found
+    is_small = scale in ("counts", "rpm", "intensity") or np.abs(found).max(initial=0) <= 100
+    return "" if is_small else "would be far smaller; these look linear"
+
+
+def named_scale(matrix: Matrix, scale: object, name: str) -> Finding:
+    """The scale that the user named, unless the values cannot be on it."""
+    chosen = str(scale).strip().lower().replace("-", "_")
+    if chosen not in (*SCALES, *_BASES):
+        raise unknown_name("scale", scale, (*SCALES, *_BASES))
+    found = _measured(matrix.values.to_numpy())
+    if problem := _misfit(chosen, found, matrix.values.shape[1]):
+        raise InputError(
+            f"The values of {name} run from {found.min():.4g} to {found.max():.4g}, but values on the scale "
+            f"'{chosen}' {problem}. Pass another `scale`: {', '.join(known for known in SCALES if known != chosen)}."
+        )
+    return (chosen,), "you said so"
+
+
+def on_scale(matrix: Matrix, scale: str) -> tuple[Scale, pd.DataFrame | None]:
+    """Turn other logarithms into log2, and all that is undetected into NaN.
+
+    Returns the scale, and which wells were never run, if the file tells them from the undetected ones.
+    """
+    array, skipped = matrix.values.to_numpy(), None
+    is_undetected = np.isinf(array)
+    if scale == "ct":
+        # A dCt may be 0 or -1, but a raw Ct may not.
+        is_undetected |= np.isin(array, _NO_SIGNAL if _middle_cycle(_measured(array)) else (999, -999))
+        if matrix.lists_wells or is_undetected.any() or (array == LAST_CYCLE).any():
+            skipped = matrix.values.isna()
+        is_undetected |= array >= LAST_CYCLE
+        matrix.notes.append(f"A lower Ct means more. Undetermined and raw Ct of {LAST_CYCLE} or more are undetected.")
+    if is_undetected.any():
+        matrix.values = matrix.values.mask(is_undetected)
+    if _BASES.get(scale, 1) != 1:
+        matrix.values *= _BASES[scale]
+        matrix.notes.append(f"The values were {scale}, and are turned into log2.")
+    return next((known for known in SCALES if known == scale), "log"), skipped

@@ -1,171 +1,199 @@
-"""Open whatever the user points at: a table, workbook, archive, cart, series matrix or DataFrame."""
+"""Open whatever the user points at: a table, workbook, folder, archive, cart, GEO file, DataFrame or AnnData."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from mirlib.errors import InputError, listed, unknown_name
-from mirlib.io import files, gdc, geo
-from mirlib.io.grid import Grid, read_grids, text_grid
-from mirlib.io.matrix import read_matrix
+from mirlib.io import files, frames, gdc, geo
+from mirlib.io import vocabulary as words
+from mirlib.io.features import merge_repeats
+from mirlib.io.formats import read_known
+from mirlib.io.grid import Grid, read_grids
+from mirlib.io.matrix import Known, Matrix, NoValuesError
 from mirlib.io.samples import read_sheet
-from mirlib.io.vocabulary import FEATURE, are_mirnas
-from mirlib.io.wide import Matrix, NoValuesError
+from mirlib.io.wide import lone_sample, read_wide
 
-_TABLE = r"(?i)(?!(.*/)?(manifest|readme))(?!__macosx).*\.(txt|tsv|csv|gct|cct|xlsx?)(\.gz)?"
-
-
-@dataclass(eq=False)
-class Source:
-    """One input, read at most once. `sheet` picks a workbook's sheet, and `platform` names a series' probes."""
-
-    name: str
-    path: Path | None = None
-    frame: pd.DataFrame | None = None
-    sheet: str = ""
-    platform: Path | None = None
-    used: list[Path] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, given: object) -> "Source":
-        if isinstance(given, pd.Series):
-            given = given.to_frame(given.name or "label")
-        if isinstance(given, pd.DataFrame):
-            return cls("the DataFrame", frame=given)
-        if not isinstance(given, str | Path) or not str(given).strip():
-            raise InputError(f"Expected a file, a GEO accession or a DataFrame, and got {given!r:.60}.")
-        path, sheet = Path(given).expanduser(), ""
-        with files.reading(given):
-            if not path.exists() and "#" in path.name:
-                name, _, sheet = path.name.rpartition("#")
-                path = path.with_name(name or "#")
-            path.stat()
-        return cls(path.absolute().name, path, sheet=sheet, used=[path] * path.is_file())
-
-    @cached_property
-    def _tables(self) -> dict[str, bytes] | None:
-        """The tables in an archive or folder, as far as needed to tell that there is one; None for a cart."""
-        if self.path is None or not files.is_archive(self.path):
-            return {}
-        found: dict[str, bytes] = {}
-        for name, content in files.members(self.path, re.compile(_TABLE).fullmatch):
-            if name.endswith(".quantification.txt"):
-                return None
-            found[name.rpartition("/")[2]] = content if not found else b""
-        if len(found) != 1:
-            raise InputError(
-                f"{self.name} is not a GDC cart, and holds {len(found)} tables ({listed(found, 4) or 'none'}). "
-                "Pass one file with all the samples."
-            )
-        return found
-
-    @property
-    def is_cart(self) -> bool:
-        return self._tables is None
-
-    @cached_property
-    def _content(self) -> geo.Series | list[Grid]:
-        if self.frame is not None:
-            if self.frame.size > files.MAX_CELLS:
-                raise files.too_large(self.name, files.MAX_CELLS, "cells")
-            # The library keeps samples in rows, so that is the reading where nothing speaks against it.
-            is_plain = not any(self.frame.index.names) and len(self.frame) < 3 * self.frame.shape[1] + 2
-            is_plain &= self.frame.index.nlevels == self.frame.columns.nlevels == 1 and not isinstance(
-                self.frame.index, pd.RangeIndex
-            )
-            return [text_grid(self.frame.to_csv(index_label="sample" if is_plain else None), self.name, ",")]
-        name, content = next(iter((self._tables or {}).items()), (self.name, b""))
-        content = content or files.read_bytes(str(self.path))
-        if re.search(rb"!\0?S\0?a\0?m\0?p\0?l\0?e\0?_\0?g\0?e\0?o\0?_", content[:5_000_000]):
-            return geo.parse_series(files.decode(content, name), name)
-        if content.startswith((b"^", b"!Platform")):
-            raise InputError(f"{name} is a GEO SOFT file. Pass the series matrix or the series' accession.")
-        grids = read_grids(content, name)
-        if not self.sheet:
-            return grids
-        by_sheet = {grid.name.removeprefix(f"{name}#"): grid for grid in grids}
-        chosen = [grid for sheet, grid in by_sheet.items() if sheet.casefold() == self.sheet.casefold()]
-        if not chosen:
-            raise unknown_name("sheet", self.sheet, by_sheet)
-        return chosen
-
-    @property
-    def series(self) -> geo.Series | None:
-        return self._content if not self.is_cart and isinstance(self._content, geo.Series) else None
-
-    def sheets(self) -> dict[str, pd.DataFrame]:
-        """Each table read as a sample sheet, by name."""
-        if isinstance(self._content, geo.Series):
-            return {self.name: self._content.samples.reset_index(names="accession")}
-        sheets = {grid.name: read_sheet(grid) for grid in self._content if _is_small(grid) or len(self._content) == 1}
-        if self.path and any({"File ID", "File Name", "Case ID"} <= {*sheet} for sheet in sheets.values()):
-            return {self.name: gdc.read_sample_sheet(self.path).drop(columns="file_name").reset_index()}
-        return sheets
-
-    def matrix(self, ids: Collection[str] = (), annotations: Collection[str] = ()) -> tuple[Matrix, str]:
-        """The values, and the name of the sheet that held them: the first with miRNA names, else the largest."""
-        if isinstance(self._content, geo.Series):
-            return self._series_matrix(self._content), self.name
-        grids = sorted(self._content, key=lambda grid: 0 if _has_names(grid) else 1 + 1 / grid.codes.size)
-        for grid in grids:
-            try:
-                matrix = read_matrix(grid, ids, annotations)
-            except NoValuesError:
-                if grid is grids[-1]:
-                    raise
-            else:
-                break
-        if others := [other.name for other in grids if other is not grid]:
-            matrix.notes.insert(0, f"The values are those of {grid.name}. Other sheets: {listed(others)}.")
-        return matrix, grid.name
-
-    def _series_matrix(self, series: geo.Series) -> Matrix:
-        if series.values.empty:
-            names = listed(url.rpartition("/")[2] for url in series.about.get("supplementary_file", []))
-            raise NoValuesError(
-                f"{self.name} has an empty table. Pass a supplementary file ({names or 'it lists none'}) as "
-                "`matrix`, and this file as `samples`."
-            )
-        values, notes = series.values, ["A GEO series matrix, with samples in columns."]
-        if (platform := self.missing_platform) and self.path:
-            table = self.platform or next(iter(sorted(self.path.parent.glob(f"{platform}.*"))), None)
-            names = geo.read_platform(table).reindex(values.columns) if table else pd.Series()
-            if table and names.notna().any():
-                self.used.append(table)
-                values = values.loc[:, names.notna()].set_axis(pd.Index(names.dropna().to_numpy()), axis=1)
-                notes.append(f"Probes are named from {table.name}; {names.isna().sum()} with no name are left out.")
-            elif table is None:
-                notes.append(f"Probe ids are kept. To name them, put {platform}.soft.gz beside this file.")
-        kinds = " ".join([*series.about.get("type", []), *series.about.get("sample_data_processing", [])])
-        return Matrix(values, series.samples, notes, is_qpcr=bool(re.search(r"RT-PCR|Ct\b", kinds)))
-
-    @property
-    def missing_platform(self) -> str | None:
-        """The platform of a series whose probes do not go by miRNA names."""
-        if self.series is None or self.series.values.empty:
-            return None
-        platform = self.series.about.get("sample_platform_id", [""])[0]
-        has_names = are_mirnas(self.series.values.columns)
-        return platform if re.fullmatch(r"GPL\d+", platform) and not has_names else None
-
-    def paths(self) -> list[Path]:
-        """The files that were read. A cart's folder goes by its manifest, which its files were checked against."""
-        return [*self.used, *(self.path.glob(gdc.MANIFEST) if self.path and self.path.is_dir() else [])]
+_TABLE = re.compile(
+    r"(?!(.*/)?(manifest|readme|filelist|GPL\d))(?!__macosx).*\.(txt|tsv|csv|tab|gct|cct|rcc|counts?|xlsx?)(\.\w{2,3})?",
+    re.IGNORECASE,
+)
+# exceRpt's folders hold many tables, of which this is the one of mature miRNAs.
+_EXCERPT = "readCounts_miRNAmature_sense.txt"
 
 
-def _has_names(grid: Grid) -> bool:
-    return bool(grid.like(FEATURE)[grid.codes].sum() >= max(2, 0.2 * min(grid.codes.shape)))
-
-
-def _is_small(grid: Grid) -> bool:
-    """Whether a workbook's sheet may be the sample sheet, and is not one more table of values."""
-    return not _has_names(grid) and grid.codes.size < 1_000_000
+def locate(given: object) -> tuple[Path, str]:
+    """The file or folder that the user named, and the sheet or platform after a `#`."""
+    if not isinstance(given, str | Path) or not str(given).strip():
+        raise InputError(f"Expected a file, a GEO accession or a DataFrame, and got {given!r:.60}.")
+    path, part = Path(given).expanduser().absolute(), ""
+    with files.reading(path):
+        if not path.exists() and "#" in path.name:
+            name, _, part = path.name.rpartition("#")
+            path = path.with_name(name or "#")
+        path.stat()
+    return path, part
 
 
 def read_sheets(given: object) -> dict[str, pd.DataFrame]:
     """Each table of a file as text under its header, by name."""
-    return Source.of(given).sheets()
+    if isinstance(given, pd.Series):
+        given = given.to_frame(given.name or "label")
+    if isinstance(given, pd.DataFrame):
+        return {"the DataFrame": read_sheet(frames.frame_grid(given, "the DataFrame"))}
+    path, part = locate(given)
+    name, content = path.name, b""
+    if files.is_archive(path):
+        name, content = next(files.members(path, _TABLE.fullmatch), (name, b""))
+    content = content or files.read_bytes(path)
+    if content.startswith(b"PAR1"):
+        return {name: read_sheets(frames.read_parquet(content, name))["the DataFrame"]}
+    if geo.is_geo(content):
+        return {name: geo.parse_series(files.decode(content, name), name, part).samples.reset_index(names="accession")}
+    grids = _chosen(read_grids(content, name), part)
+    sheets = _small_sheets(grids) if len(grids) > 1 else {grids[0].name: read_sheet(grids[0])}
+    if any({*gdc.SHEET_COLUMNS} <= {*sheet} for sheet in sheets.values()):
+        return {name: gdc.read_sample_sheet(path).drop(columns="file_name").reset_index()}
+    return sheets
+
+
+def read_matrix(given: Any, known: Known, gdc_sheet: Path | None = None) -> Matrix:
+    """The values of any input. A GDC cart's files are named by `gdc_sheet`, or else by the sheet beside it."""
+    if isinstance(given, pd.DataFrame):
+        return _from_frame(given, "the DataFrame", known)
+    if all(hasattr(given, key) for key in ("X", "obs", "var_names")):
+        return frames.anndata_matrix(given.X, given.obs, given.var_names)
+    path, part = locate(given)
+    if not files.is_archive(path):
+        matrix = _from_bytes(files.read_bytes(path), path.name, known, part, path.parent)
+    elif (tables := _tables(path)) is not None:
+        matrix = _from_files(tables, path, known)
+    else:
+        gdc_sheet = gdc_sheet or gdc.find_sample_sheet(path)
+        cart = gdc.read_cart(path, gdc_sheet)
+        matrix = Matrix(cart.values, cart.samples, [*cart.provenance.notes], "a GDC cart", "counts")
+        # A cart's folder goes by its manifest, which its files were checked against.
+        matrix.files = [*path.glob(gdc.MANIFEST), *filter(None, [gdc_sheet])]
+    matrix.files = [path] * path.is_file() + matrix.files
+    return matrix
+
+
+def _from_frame(frame: pd.DataFrame, name: str, known: Known) -> Matrix:
+    if frame.size > files.MAX_CELLS:
+        raise files.too_large(name, files.MAX_CELLS, "cells")
+    return frames.read_frame(frame, known) or _from_grids([frames.frame_grid(frame, name)], known)
+
+
+def _from_bytes(content: bytes, name: str, known: Known, part: str, folder: Path) -> Matrix:
+    if content.startswith(b"PAR1"):
+        return _from_frame(frames.read_parquet(content, name), name, known)
+    if content.startswith(b"\x89HDF"):
+        return frames.read_h5ad(content, name)
+    if geo.is_geo(content):
+        return geo.series_values(geo.parse_series(files.decode(content, name), name, part), folder)
+    return _from_grids(read_grids(content, name), known, part)
+
+
+def _from_grids(grids: list[Grid], known: Known, part: str = "") -> Matrix:
+    """The values are on the sheet that has a known format, else on the first with miRNA names, else the largest."""
+    ranked = sorted(_chosen(grids, part), key=lambda grid: 0 if _has_names(grid) else 1 + 1 / grid.codes.size)
+    found = read_known(ranked, known)
+    while not found:
+        grid = ranked.pop(0)
+        try:
+            found = read_wide(grid, known), grid
+        except NoValuesError:
+            if not ranked:
+                raise
+    matrix, grid = found
+    others = [other for other in grids if other is not grid]
+    matrix.note(f"The values are those of {grid.name}. Other sheets", [other.name for other in others])
+    matrix.sheets = _small_sheets(others) if not matrix.lists_wells else {}
+    matrix.title += f" {grid.name.partition('#')[2]}"
+    return matrix
+
+
+def _chosen(grids: list[Grid], part: str) -> list[Grid]:
+    by_sheet = {grid.name.partition("#")[2]: grid for grid in grids}
+    chosen = [grid for sheet, grid in by_sheet.items() if not part or sheet.casefold() == part.casefold()]
+    if not chosen:
+        raise unknown_name("sheet", part, by_sheet)
+    return chosen
+
+
+def _has_names(grid: Grid) -> bool:
+    return bool(grid.like(words.FEATURE).sum() >= max(2, 0.2 * min(grid.codes.shape)))
+
+
+def _small_sheets(grids: Iterable[Grid]) -> dict[str, pd.DataFrame]:
+    """Those of a workbook's sheets that may be the sample sheet, and are not more tables of values."""
+    return {grid.name: read_sheet(grid) for grid in grids if not _has_names(grid) and grid.codes.size < 1_000_000}
+
+
+def _tables(path: Path) -> dict[str, bytes] | None:
+    """The tables in a folder or an archive, or None for a GDC cart."""
+    found = {}
+    for name, content in files.members(path, _TABLE.fullmatch):
+        if name.endswith(gdc.MIRNAS + gdc.ISOFORMS):
+            return None
+        found[name] = content
+    wanted = [name for name in found if name.endswith(_EXCERPT)] or [
+        name for name in found if words.means(name, r".*\.rcc(\.gz)?")
+    ]
+    return {name: found[name] for name in sorted(wanted or found)}
+
+
+def _from_files(tables: dict[str, bytes], path: Path, known: Known) -> Matrix:
+    """One table of the files of a folder or an archive, which hold a sample or a plate each."""
+    parts, sheets = {}, {}
+    for name, content in tables.items():
+        try:
+            parts[name] = _from_bytes(content, name.rpartition("/")[2], known, "", path.parent)
+        except NoValuesError:
+            sheets |= _small_sheets(read_grids(content, name))
+    kinds = {part.format for part in parts.values()}
+    if len(kinds) != 1:
+        held = listed(f"{name} ({parts[name].format if name in parts else 'no values'})" for name in tables)
+        raise InputError(f"{path.name} must hold tables of one format, and holds: {held or 'none'}. Pass one file.")
+    matrix = next(iter(parts.values()))
+    matrix.sheets |= sheets
+    matrix.files += [path.parent / name for name in tables if path.is_dir() and (path.parent / name).is_file()]
+    if len(parts) == 1:
+        return matrix
+    for part in parts.values():
+        merge_repeats(part, are_reads=bool((part.values.fillna(0) % 1 == 0).all(axis=None)))
+    values, samples = (pd.concat([getattr(part, table) for part in parts.values()]) for table in ("values", "samples"))
+    if len(values) == len(parts):
+        values.index = samples.index = _ids_of_files(list(parts), values.index, matrix.lists_wells)
+    if matrix.lists_wells:
+        # A sample's assays may lie on several plates or cards.
+        wells = values.groupby(level=0, sort=False)
+        values = values.where(values.abs() < float("inf")).groupby(level=0, sort=False).mean().fillna(wells.max())
+        samples = samples.groupby(level=0, sort=False).first()
+    elif (
+        "NanoString" not in matrix.format
+        and (values.fillna(1) >= 1 if not matrix.scale else values.fillna(1) > 0).all(axis=None)
+        and (matrix.scale == "counts" or (values.fillna(0) % 1 == 0).all(axis=None))
+    ):
+        # Files that never write a zero list only what they saw.
+        values = values.fillna(0)
+    matrix.values, matrix.samples = values, samples
+    matrix.notes.insert(0, f"{len(parts)} files are joined.")
+    matrix.note("Files without values", sheets)
+    return matrix
+
+
+def _ids_of_files(names: list[str], inside: pd.Index, may_repeat: bool) -> pd.Index:
+    """The first id that tells the files apart: GEO's accession, the id inside, the file's or the folder's name."""
+    paths = pd.Index(names, dtype="str")
+    kinds = [
+        paths.str.extract(r"(GSM\d+)[^/]*$", expand=False),
+        inside,
+        paths.map(lone_sample),
+        paths.str.split("/").str[-2],
+    ]
+    fitting = (ids for ids in kinds if not ids.hasnans and (ids.is_unique or (may_repeat and ids is inside)))
+    return pd.Index(next(fitting, inside), name="sample", dtype="str")

@@ -3,20 +3,36 @@
 import re
 from collections.abc import Collection
 
-_END = r"([ _.-]?(ids?|names?|no\.?|nr\.?|num|number|code|#|symbol|ref))?"
+from mirlib.io.numbers import matches
+
+
+def _with_word(words: str) -> str:
+    """A pattern for any text in which one of these words stands apart."""
+    return rf"(?is)(.*[^a-z\d])?({words})([^a-z\d].*)?"
+
+
+_END = r"([ _.-]?(ids?|identifier|names?|no\.?|nr\.?|num|number|(bar)?code|#|symbol|ref))?"
 
 MIRNA = r"(?i)(.*[^a-z])?(hsa)?((mir|micro-?rna|mirna)[^a-z0-9]?(sim)?\d|let[^a-z0-9]?7|mimat\d{7}|mi\d{7}).*"
-FEATURE = rf"{MIRNA}|ens[a-z]*[gt]\d{{9,}}.*|.+_(at|st)|ilmn_\d+|a_\d+_p\d+"
-# Whole words with a number, for `maternal_age` and `RNA_ng` describe the samples.
-SMALL_RNA = (
-    rf"{MIRNA}|.+-mir-.+|(.*[^a-z])?((novel|candidate)([^a-z].*)?\d|(snor?[ad]?|trf|pir|pirna|rny|trna)[^a-z]?\d).*"
-)
-# Samples may be called MIR001, but never hsa-miR-1.
+# Samples may be called MIR001, and so may a gene, but never hsa-miR-1.
 SPELT_OUT_MIRNA = r"(?i)(.*[^a-z])?(hsa[^a-z]?(mir|let)|mir-|let-7).*"
-PCR_ASSAY = r"(?i).*[-_.]\d{6,7}([-_.]mir)?|unisp.*|(mamm)?u6.*|rnu(6b|4[48]).*"
+ARRAY_PROBE = r"(?i).+_(at|st)|ilmn_\d+|a_\d+_p\d+"
+PCR_ASSAY = r"(?i).*[a-z\d#*][-_.]\d{6,7}([-_.](mir|a|b))?|x?\d{6}[-_.][a-z].*|unisp.*|(mamm)?u6.*|rnu(6b|4[48]).*"
+FEATURE = rf"{MIRNA}|{ARRAY_PROBE}|ens[a-z]*[gt]\d{{9,}}.*"
+# What else is measured beside miRNAs: novel ones by name, locus or sequence, and other small RNAs.
+SMALL_RNA = (
+    rf"{FEATURE}|.+[-_.]mir(plus)?[-_.].+|(.*[^a-z])?((novel|candidate|new|predicted)([^a-z].*)?\d"
+    r"|(snor?[ad]?|scarna|trf|tsrna|pir(na)?|rny|trna|hbii|aca|lin|solexa|mirplus-\w)([^a-z](\w{3}[^a-z])?)?\d|bantam).*"
+    r"|(chr)?(\d\d?|[xy]|mt?)[_:]\d{2,}.*|(chr|scaffold|n[ctw]_).*\d[_:]\d+.*|pc-[35]p-\d.*|hs_\d.*|[acgtu]{16,}"
+    r"|(trf|trna|tirna|[a-z]{3}_pir)[-_].*"
+)
+# A gene symbol has no small letters, but for those of C1orf43, 5S_rRNA or a clone's name.
+GENE_SYMBOL = r"([^a-z ]|orf|[a-z]{1,3}RNA)+|\S+\d\.\d+|[A-Z]{2}[^ _]*\d[^ _]*|[^ ]+_SRP"
 PUBLIC_SAMPLE = r"(?i)(gsm|[sed]rr)\d+|(tcga|target|gtex)[-._].+|sample[ _.-]?\w+"
+BLANK = r"(?i)(ntc|nrt|no[ _-]?(rt|template)|water|h2o|blank)([^a-z].*)?"
 DATE = (
-    r"(?i)\d{1,2}[-. ]+(jan|feb|m[aä]r|mrz|apr|sept?|o[ck]t|nov|de[cz])(-\d+)?|(mar|sep|oct|dec)-\d\d|\d{4}-\d\d-\d\d.*"
+    r"(?i)\d{1,2}[-. ]+(jan|feb|m[aä]r|mrz|apr|sept?|o[ck]t|nov|de[cz])(-\d+)?|(mar|sep|oct|dec)-\d\d"
+    r"|\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{2,4}"
 )
 
 SAMPLE_HEADER = rf"(?i)(sample|specimen|barcode|library|run|geo_accession)s?{_END}"
@@ -24,36 +40,68 @@ PATIENT_HEADER = (
     rf"(?i)(.*[ _])?(patient|subject|donor|participant|individual|person|animal|mouse){_END}"
     r"|(case|pat|pt|p|u?subj)[ _.-]?id"
 )
-FEATURE_HEADER = rf"(?i)#?(mirna|mir|microrna|gene|probe|feature|target|detector|assay)s?{_END}|id_ref"
+FEATURE_HEADER = rf"(?i)#?(mirna|mir|microrna|gene|probe([ _]?set)?|feature|target|detector|assay)s?{_END}|id_ref"
 LABEL_HEADER = r"(?i)label|class|diagnosis|condition|(sample )?group|disease([ _.]stat(e|us))?|status|phenotype|outcome"
-CT_HEADER = r"(?i)(raw )?(ct|cq|cp|crt|cт)([ _]?value)?"
-VALUE_HEADER = rf"{CT_HEADER}|(read_?|raw_?)?counts?|reads|value|expression|signal|intensity|rpm|cpm|(ct|cq) mean"
-
-ROW_NUMBER = r"(?i)|unnamed: 0|index|#|no\.?|nr\.?|row"
-# Numbers that describe a sample, and would leak into a panel if they were read as a miRNA.
-CLINICAL = (
-    rf"{LABEL_HEADER}|{PATIENT_HEADER}|{SAMPLE_HEADER}|id|y|target|age|sex|gender|batch|bmi|stage|grade|plate|time"
+ROW_NUMBER = r"(?i)|unnamed: 0|\.\.\.1|index|#|no\.?|nr\.?|row|number"
+BATCH = _with_word(
+    r"(batch|lane|plate|run|chip|slide|array|card|cartridge|flow ?cell|pool|lot|box|rack|site|cent(er|re)|hospital"
+    r"|ward|operator|machine|instrument|extraction|date|day|week|month|year|time)(s|id|no)?"
 )
-# Numbers that describe a feature, or that were worked out from the measurements.
+CLINICAL = _with_word(
+    r"age|sex|gender|male|female|bmi|weight|height|stage|grade|smok\w*|race|status|event|surviv\w*|os|pfs|dfs|rfs|dss"
+    r"|pfi|dfi|relapsed?|recurrence|metastasis|death|dead|died|alive|censor\w*|respon\w+|outcome|treatment|score|size"
+    r"|psa|cea|ldh|wbc|rin|cancer|tumou?r|disease|diagnosis|case|control|label|class|group|type|subtype|purity"
+)
+NOT_A_GENE = rf"{CLINICAL}|{BATCH}|{LABEL_HEADER}|{PATIENT_HEADER}|{SAMPLE_HEADER}|{ROW_NUMBER}|id|y|target"
 SUMMARY = (
-    r"(?i)(grand |sub|row ?)?(totals?|sum|mean|average|median)( reads| counts?)?:?|__\w+"
-    r"|n_(unmapped|multimapping|nofeature|ambiguous)"
+    r"(?i)(grand |sub|row ?|geo ?)?(totals?|sum|mean|average|median|stdev)([ _](mapped )?(reads|counts?))?:?|__\w+"
+    r"|n_(unmapped|multimapping|nofeature|ambiguous)|\*"
 )
-ABOUT_FEATURE = (
-    rf"{SUMMARY}|{FEATURE_HEADER}|(.*[ _])?id|rank"
-    r"|chr|chrom(osome)?|start|end|stop|(gene[ _]?)?length|entrez.*|read_count|.*\(norm\)"
-    r"|.*p[-_. ]?val(ue)?([._ ]?\d+)?|padj|fdr|basemean|log2?[ _]?(fc|fold.*)|fold[ _.]?change|stdev"
+# Worked out from a miRNA's value, and named after it.
+DERIVED = (
+    r"(?i)[^a-z](fold|fc|ratio|score|high|low|status|group|cut-?off|positive|rank|\w+ile|sd|sem?|d+c[tq]|δ+c[tq]|delta"
+    r"|rq|norm\w*|log\d*|rel\w*)(?:[^a-z]|$)"
 )
+
+# The ways in which one sample may be given, the most wanted first. The empty entry is the bare id.
+UNITS = [
+    r"umis?",
+    r"raw|(?:read[ _.]?)?counts?|reads",
+    r"",
+    r"c[tqp]|(?:avg[ _.])?signal|intensity|expression|expr|value",
+    r"norm(?:ali[sz]ed)?|[rct]pm|[fr]pkm|log\d*|(?:delta[ _.]?|d+)c[tq]|rq|scaled|vst|rlog|tmm|percent",
+]
+UNIT = "|".join(filter(None, UNITS))
+_STATISTIC = (
+    r"mean|avg|ave|average|median|std(ev|err)?|fold|(log\d* ?)?fc|lfc|ratio|([pq]|adj p) ?val(ue)?|p ?adj|fdr"
+    r"|detection|flags?|quality|beads|stderr"
+)
+_MEASURE_WORD = (
+    rf"{UNIT}|{_STATISTIC}|read|unique|total|sum|multi ?map(ped)?|adj(usted)?|mapped|mature|star|loop|barcode|lib|of"
+    r"|per|million|mi ?rna|micro ?rna|gene|probe|assay|transcript|entrez|set|id|num(ber)?|no|nr|rank|index|row"
+    r"|col(umn)?|block|well|pos(ition)?|card|plate|chr(om(osome)?)?|start|end|stop|strand|length|width|gc|content"
+    r"|score|base|min|max|sem?|cv|var(iance)?|conf(idence)?|colou?r|standard|concentration|efficiency|tm|threshold"
+    r"|samples|above|detected|control type|taxon|order|eff(ective)?"
+)
+# These two are tried on headings that `worded` has split. A number at the end marks a sample: `FC 1`.
+MEASURE = rf"(({_MEASURE_WORD})( |$))+|(.* )?({_STATISTIC})( .*\D)?|(.* )?p ?val(ue)? \d+|.* id"
+# Short names of statistics that also name samples (SD is stable disease), so they count only beside other statistics.
+SHORT_STATISTIC = r"t|b|f|z|p|lr|stat|(.* )?(sd|sem?)"
 
 
 def means(name: object, pattern: str) -> bool:
-    return re.fullmatch("(?i)" + pattern.replace("(?i)", ""), str(name), re.DOTALL) is not None
+    return bool(matches([str(name)], f"(?i){pattern}")[0])
+
+
+def worded(heading: str) -> str:
+    """A heading as small words: `log2FoldChange` is `log2 fold change`."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z\d])(?=[A-Z][a-zA-Z])", " ", heading))).lower()
 
 
 def are_mirnas(names: Collection[str]) -> bool:
-    """Whether these are a table of miRNAs' names. A table of genes has a few, such as MIR21."""
-    pattern = re.compile(MIRNA, re.DOTALL)
-    return sum(pattern.fullmatch(name) is not None for name in names) >= 0.2 * len(names)
+    """Whether these name miRNAs, perhaps among clinical numbers. A table of genes has a few, such as MIR21."""
+    is_short_list = len(names) < 500 and matches(names, SPELT_OUT_MIRNA).any()
+    return bool(is_short_list or matches(names, MIRNA).sum() >= 0.2 * len(names))
 
 
 def loose(name: object) -> str:

@@ -1,225 +1,227 @@
-"""The layout of a wide table: its orientation, sample ids, feature names and facts about the samples."""
+"""Any wide table, read strictly: its orientation, feature names, sample ids, and the columns that are samples."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, field
-from pathlib import Path
+import re
 
 import numpy as np
 import pandas as pd
 
-from mirlib.cohort import Scale
 from mirlib.errors import InputError, listed
 from mirlib.io import vocabulary as words
+from mirlib.io.features import are_features, set_aside_unlike_genes
 from mirlib.io.grid import ABSENT, Grid
-from mirlib.io.numbers import MISSING, NO_VALUE, matches, to_numbers
-from mirlib.io.samples import text_table
-from mirlib.io.vocabulary import loose, means
-from mirlib.names import is_control
+from mirlib.io.matrix import Known, Matrix, NoValuesError
+from mirlib.io.numbers import MISSING, NO_VALUE, matches
+from mirlib.io.samples import id_line, text_table
+from mirlib.io.vocabulary import means
+
+_UNIT_IN_HEADING = re.compile(rf"(?<![a-z\d])(?:{words.UNIT})(?![a-z\d])", re.IGNORECASE)
+_ENDINGS = r"(\.(txt|tsv|csv|tab|out|xlsx?|gz|bz2|xz|rcc|counts?|mirbase\d+|mirnas?|isoforms?|quantification))*(#.*)?$"
+_ISOMIR_HEADER = r"(?i).*(sequence|isomir|isoform|variant).*|seq|read|uid"
 
 
-class NoValuesError(InputError):
-    """A table that holds no expression values, such as a sample sheet."""
+def lone_sample(name: str) -> str:
+    """The id of a file's only sample: the file's name, without its endings."""
+    return re.sub(_ENDINGS, "", name.rpartition("/")[2], count=1, flags=re.IGNORECASE)
 
 
-@dataclass(eq=False)
-class Matrix:
-    """Values as a file gives them, samples in rows. `scale` is set where the file itself states it."""
+def read_wide(grid: Grid, known: Known) -> Matrix:
+    title, grid = grid.split_title()
+    is_turned, reason = _samples_in_rows(grid, known)
+    grid = grid.turn() if is_turned else grid
+    name_column = _name_column(grid)
+    names, others = grid.text(columns=name_column), np.arange(grid.codes.shape[1]) != name_column
+    is_named = matches(names, words.FEATURE) & words.are_mirnas(names) | matches(names, words.ARRAY_PROBE)
+    is_number, is_text = _kinds(grid)
+    body = is_named if is_named.any() else np.arange(len(names)) > 0
+    columns = others & (is_text[body].sum(axis=0) <= is_number[body].sum(axis=0))
+    n_numbers, n_texts = is_number[:, columns].sum(axis=1), is_text[:, columns].sum(axis=1)
+    is_numeric = n_texts <= n_numbers
+    is_numeric[0] &= is_turned
+    is_feature = are_features(names, is_numeric | is_named, known) & (is_named | (n_numbers > 0))
 
-    values: pd.DataFrame
-    samples: pd.DataFrame
-    notes: list[str] = field(default_factory=list)
-    scale: Scale | None = None
-    is_qpcr: bool = False
+    # The other lines describe the samples. Above the features of a column, a line's first cell is no name for it.
+    is_void = grid.like(f"{MISSING}|{words.UNIT}")[:, columns].all(axis=1)
+    is_nameless = (names == "") & is_feature.cumsum().astype(bool)
+    about = np.flatnonzero(~is_feature & ~is_void & ~is_nameless & ~matches(names, words.SUMMARY))
+    about = about[np.argsort(is_numeric[about] & ~known.is_column(names[about]), kind="stable")[:500]]
+    facts = text_table(grid.text(np.sort(about)).T, names[np.sort(about)])
+    # A table that names no miRNA, and has few numbers beside its text, is a sample sheet.
+    is_sheet = is_feature.sum() < min(10, 3 * len(about) - 3) or others.sum() > 3 * columns.sum()
+    if not (is_feature.any() and columns.any()) or (is_sheet and not is_named.any()):
+        raise NoValuesError(f"{grid.name} holds no table of expression values. A sample sheet is passed as `samples`.")
+    heading = id_line(facts[columns], known, has_header=not is_turned and 0 in about)
+    if heading is not None:
+        ids = facts[heading].fillna("").to_numpy(object)
+    elif columns.sum() == 1:
+        ids = np.full(len(columns), lone_sample(grid.name), dtype=object)
+    elif is_turned:
+        ids = np.array([f"line {line}" for line in grid.lines], dtype=object)
+    else:
+        raise InputError(f"{grid.name} has no line of sample ids above its values. Add one.")
+
+    # A header that comes again further down says nothing new.
+    is_echo = [heading is not None and facts[name][columns].equals(facts[heading][columns]) for name in facts]
+    facts = facts.loc[:, ~np.array(is_echo, dtype=bool) | known.is_column(facts.columns)]
+    corner = facts.columns[
+        matches(facts.columns, rf"({words.ROW_NUMBER if is_turned else f'|{words.FEATURE_HEADER}'})( ?\(\d+\))?")
+    ]
+    corner = corner[~known.is_column(corner)]
+    facts = facts.drop(columns=corner) if is_turned else facts.rename(columns=dict.fromkeys(corner[:1], "label"))
+    matrix = read_samples(grid.take(is_feature, others), names[is_feature], ids[others], facts[others], known)
+    matrix.notes.insert(0, f"Samples are in {'rows' if is_turned else 'columns'}, judged by {reason}.")
+    matrix.note("Read as facts about the samples", facts.columns)
+    is_lost = ~is_feature & (n_numbers > 0) & ~np.isin(np.arange(len(names)), about)
+    matrix.note("Not read as features", [name or "values with no name" for name in names[is_lost]])
+    units = grid.text(np.flatnonzero(is_void)[:3], slice(-1, None)).ravel()
+    matrix.title += " ".join(["", title, names[0], *units])
+    if is_turned:
+        set_aside_unlike_genes(matrix)
+    return matrix
 
 
-class WideTable:
-    """A wide table, turned so that its features are in rows."""
+def read_samples(grid: Grid, names: np.ndarray, ids: np.ndarray, facts: pd.DataFrame, known: Known) -> Matrix:
+    """The samples among the columns of a grid whose rows are the features `names`. `facts` has a row a column."""
+    is_number, is_text = _kinds(grid)
+    # A sample with some text among its numbers is kept, so that the text is refused by name.
+    is_sample = is_number.any(axis=0) & (is_text.sum(axis=0) <= 10 * is_number.sum(axis=0))
+    is_sample &= ~matches(ids, f"{words.SUMMARY}|{words.BLANK}") | known.is_id(ids)
+    headings = ids
+    if not grid.turned:
+        is_sample, ids = _one_column_each(grid, ids, is_sample, known)
+    if not is_sample.any():
+        raise NoValuesError(f"No column of {grid.name} is a sample. Its columns are: {listed(headings, 20)}.")
+    if len(nameless := np.flatnonzero(is_sample & (ids == ""))):
+        place = grid.place(is_number[:, nameless[0]].argmax(), nameless[0])
+        raise InputError(f"{place} has a value with no sample id. Add the id, or remove the extra cell.")
+    cells, index = grid.take(columns=is_sample), pd.Index(ids[is_sample], name="sample", dtype="str")
+    _refuse_short_lines(cells)
+    numbers = cells.numbers(lambda row, column: f"{names[row]} in sample {index[column]}")
+    values = pd.DataFrame(numbers.T, index, pd.Index(names, dtype="str"), copy=False)
+    matrix = Matrix(values, facts[is_sample].set_axis(index).dropna(axis=1, how="all"))
+    matrix.note("Not read as samples", headings[~is_sample])
+    if not grid.turned:
+        _drop_strangers(matrix, known)
+    # A unit that every sample's heading shares is evidence of the scale.
+    matrix.title = " ".join(set.intersection(*({*_UNIT_IN_HEADING.findall(name)} for name in headings[is_sample])))
+    variants = pd.DataFrame(grid.codes[:, matches(headings, _ISOMIR_HEADER)]).assign(name=names)
+    matrix.has_isomirs = len(variants.drop_duplicates()) > 1.2 * len(set(names))
+    return matrix
 
-    def __init__(self, grid: Grid, known_ids: set[str], annotations: set[str]) -> None:
-        self.grid, self.known_ids, self.annotations = grid, known_ids, annotations
-        number = grid.numeric
-        text, named = ~number & ~grid.like(NO_VALUE), grid.like(words.FEATURE)
-        self.turned, reason = self._samples_in_rows(named[grid.codes])
-        self.codes = grid.codes.T if self.turned else grid.codes
-        self.number, self.text, self.named = number[self.codes], text[self.codes], named[self.codes]
-        self.notes = [f"Samples are in {'rows' if self.turned else 'columns'}, judged by {reason}."]
 
-    def _samples_in_rows(self, named: np.ndarray) -> tuple[bool, str]:
-        height, width = named.shape
+def _kinds(grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """Which cells are numbers, and which are text that does not stand for a missing number."""
+    is_number = grid.numeric[grid.codes]
+    return is_number, ~is_number & ~grid.like(NO_VALUE)
+
+
+def _samples_in_rows(grid: Grid, known: Known) -> tuple[bool, str]:
+    height, width = grid.codes.shape
+    for pattern, share in ((words.SPELT_OUT_MIRNA, 0.05), (words.FEATURE, 0.2)):
+        named = grid.like(pattern)
         across, down = named.sum(axis=1).max(), named.sum(axis=0).max()
-        across, down = across * (across >= 0.2 * (width - 1)), down * (down >= 0.2 * (height - 1))
-        if across and down:
-            spelt_out = self.grid.like(words.SPELT_OUT_MIRNA)[self.grid.codes]
-            if spelt_out.any():
-                across, down = spelt_out.sum(axis=1).max(), spelt_out.sum(axis=0).max()
+        across, down = across * (across >= share * (width - 1)), down * (down >= share * (height - 1))
         if across or down:
             return bool(across > down or (across == down and named[0].any())), "the features' names"
-        top, left = self.grid.text(self.grid.codes[0]), self.grid.text(self.grid.codes[:, 0])
-        # Numbers such as Entrez ids may equal sample ids by chance, so the shares are compared.
-        in_top, in_left = (
-            np.mean(
-                [loose(cell) in self.known_ids or means(cell, words.PUBLIC_SAMPLE) for cell in cells[1:99]] or [False]
-            )
-            for cells in (top, left)
+    top, left = grid.text(0), grid.text(columns=0)
+    # Numbers such as Entrez ids may equal sample ids by chance, so the shares are compared.
+    in_top, in_left = (known.is_id(ids) | matches(ids, words.PUBLIC_SAMPLE) for ids in (top[1:99], left[1:99]))
+    in_top, in_left = (found.sum() / max(len(found), 1) for found in (in_top, in_left))
+    if max(in_top, in_left) > 0.5 and in_top != in_left:
+        return bool(in_left > in_top), "the samples' ids"
+    if means(top[0], f"{words.FEATURE_HEADER}|{words.SAMPLE_HEADER}|{words.PATIENT_HEADER}"):
+        return not means(top[0], words.FEATURE_HEADER), f"the heading '{top[0]}'"
+    if (known.is_column(top) | matches(top, words.LABEL_HEADER)).any():
+        return True, "a column of labels"
+    # Samples are numbered under a few stems (S1, S2), which genes are not.
+    few, many = (_n_stems(ids[1:]) for ids in sorted((top, left), key=len))
+    if max(height, width) < 3 * min(height, width) or (max(height, width) < 1000 and not few <= 4 < many):
+        raise NoValuesError(
+            f"Nothing in {grid.name} shows whether its rows are samples or features. "
+            "Head its first column 'sample' or 'gene', or pass the sample sheet as `samples`."
         )
-        if max(in_top, in_left) > 0.5 and in_top != in_left:
-            return bool(in_left > in_top), "the samples' ids"
-        if means(top[0], words.FEATURE_HEADER) or (means(top[0], words.CLINICAL) and loose(top[0]) != "id"):
-            return not means(top[0], words.FEATURE_HEADER), f"the heading '{top[0]}'"
-        if any(loose(cell) in self.annotations or means(cell, words.LABEL_HEADER) for cell in top[1:]):
-            return True, "a column of labels"
-        if max(height, width) < 3 * min(height, width):
-            raise NoValuesError(
-                f"Nothing in {self.grid.name} shows whether its rows are samples or features. "
-                "Head its first column 'sample' or 'gene', or pass the sample sheet as `samples`."
-            )
-        return height < width, "the table's shape alone. If that is wrong, head the first column 'sample' or 'gene'"
+    return height < width, "the table's shape. If that is wrong, head the first column 'sample' or 'gene'"
 
-    def read(self) -> Matrix:
-        name_column = self._name_column()
-        names = self.grid.text(self.codes[:, name_column])
-        is_feature = self.named[:, name_column]
-        body = is_feature if is_feature.any() else np.arange(len(names)) > 0
-        # A sample with some text among its numbers is kept, so that the text is refused by name.
-        columns = self.text[body].sum(axis=0) <= 10 * self.number[body].sum(axis=0)
-        columns[name_column] = False
-        is_about = self._annotation_rows(names, is_feature, columns)
-        id_row = self._id_row(names, is_about, columns)
-        ids = self._ids(id_row, names, columns)
-        is_value = ~is_about & (is_feature | self.number[:, columns].any(axis=1))
-        columns &= self._sample_columns(ids, is_value, name_column)
-        self._note("Not read as samples", [name for i, name in enumerate(ids) if not columns[i] and i != name_column])
-        is_extra = is_value & ((names == "") | matches(pd.Series(names, dtype="str"), words.SUMMARY))
-        self._note("Not read as features", [name or "values with no name" for name in names[is_extra]])
-        rows = np.flatnonzero(is_value & ~is_extra)
-        n_about, n_other = is_about.sum() - 1, (~columns).sum() - 1
-        is_sheet = len(rows) < max(min(10, 3 * n_about), n_about) or n_other > 2 * columns.sum()
-        if not (len(rows) and columns.any()) or (is_sheet and not is_feature.any()):
-            raise NoValuesError(
-                f"{self.grid.name} holds no table of expression values. A sample sheet is passed as `samples`."
-            )
-        index = pd.Index(ids[columns], name="sample", dtype="str")
-        numbers = self._numbers(rows, np.flatnonzero(columns), names, ids)
-        values = pd.DataFrame(numbers.T, index, pd.Index(names[rows], dtype="str"), copy=False)
-        return Matrix(values, self._facts(is_about, id_row, names, columns).set_axis(index), self.notes)
 
-    def _facts(self, is_about: np.ndarray, id_row: int | None, names: np.ndarray, columns: np.ndarray) -> pd.DataFrame:
-        """The rows that describe the samples, without units, totals, row numbers and repeats of the header."""
-        is_void = self.grid.like(f"{MISSING}|{words.VALUE_HEADER}")
-        rows = [
-            row
-            for row in map(int, np.flatnonzero(is_about))
-            if (
-                id_row is None
-                or (self.codes[row] != self.codes[id_row])[columns].any()
-                or loose(names[row]) in self.annotations
-            )
-            and not is_void[self.codes[row, columns]].all()
-            and not (means(names[row], words.SUMMARY) or self._is_counter(row, names, columns))
-        ]
-        # A second header line holds the labels, whatever stands in its first cell.
-        corner = "" if self.turned else f"|{words.FEATURE_HEADER}"
-        titles = [
-            "label" if means(name, corner) and loose(name) not in self.annotations else name for name in names[rows]
-        ]
-        self._note("Read as facts about the samples", titles)
-        return text_table(self.grid.text(self.codes[rows][:, columns].T), titles)
+def _n_stems(names: np.ndarray) -> int:
+    return len({re.sub(r"\d+", "", name) for name in names})
 
-    def _note(self, what: str, names: list[str]) -> None:
-        if names := [name[:60] for name in dict.fromkeys(names) if name]:
-            self.notes.append(f"{what}: {listed(names)}.")
 
-    def _name_column(self) -> int:
-        counts = self.named.sum(axis=0)
-        if counts.max() >= max(0.2 * (len(self.codes) - 1), 1):
-            # Of a mature and a precursor column, the mature names repeat less.
-            best = np.flatnonzero(counts >= 0.9 * counts.max())
-            return int(max(best, key=lambda column: len(np.unique(self.codes[:, column]))))
-        self.named[:] = False
-        corner, text = self.grid.text(self.codes[0, :1])[0], self.text[1:].sum(axis=0)
-        if len(text) > 2 and not text[0] and 2 * text[1] > len(self.codes) and means(corner, words.ROW_NUMBER):
-            return 1
-        is_unnamed = not self.turned and not text[0] and self.number[1:, 0].any()
-        if is_unnamed and not means(corner, f"{words.ROW_NUMBER}|{words.ABOUT_FEATURE}|{words.SAMPLE_HEADER}|name"):
-            raise NoValuesError(
-                f"{self.grid.name} has no feature names: its first column, '{corner}', holds numbers. "
-                "Add the names, or head that column 'gene' if the numbers are ids."
-            )
+def _name_column(grid: Grid) -> int:
+    counts = grid.like(words.FEATURE).sum(axis=0)
+    spelt_out = grid.like(words.SPELT_OUT_MIRNA).sum(axis=0)
+    if counts.max() >= max(0.2 * (len(grid.codes) - 1), 1) or (grid.turned and spelt_out.any()):
+        # Names are wanted before accessions, and mature miRNAs (miR, -5p) before their precursors.
+        best, mature = np.flatnonzero(counts >= 0.8 * counts.max()), grid.like(r".*(miR|-[35]p).*").sum(axis=0)
+        return int(max(best, key=lambda column: (mature[column], spelt_out[column], counts[column])))
+    is_number, is_text = _kinds(grid.take(slice(1, None), slice(2)))
+    corner = grid.text(0)[0]
+    if grid.turned or is_text[:, 0].any() or not is_number.any():
         return 0
+    if means(corner, words.ROW_NUMBER) and 2 * is_text[:, -1].sum() > len(is_text):
+        return 1
+    if not means(corner, f"{words.ROW_NUMBER}|{words.FEATURE_HEADER}|{words.SAMPLE_HEADER}|(.*[ _])?id|entrez.*|name"):
+        raise NoValuesError(
+            f"{grid.name} has no feature names: its first column, '{corner}', holds numbers. "
+            "Add the names, or head that column 'gene' if the numbers are ids."
+        )
+    return 0
 
-    def _annotation_rows(self, names: np.ndarray, is_feature: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        series = pd.Series(names, dtype="str")
-        is_about = self.text[:, columns].sum(axis=1) > self.number[:, columns].sum(axis=1)
-        is_about |= matches(series, words.CLINICAL)
-        is_about[0] = True
-        if words.are_mirnas(names):
-            # Other numbers before or after the miRNAs (age, CRP, a 0/1 outcome) describe the samples.
-            is_rna = matches(series, words.SMALL_RNA) & ~matches(series, words.FEATURE_HEADER)
-            is_inside = np.maximum.accumulate(is_rna) & np.maximum.accumulate(is_rna[::-1])[::-1]
-            is_inside |= series.map(is_control).to_numpy(bool)
-            is_about |= ~is_inside & ((names != "") | (np.arange(len(names)) < is_rna.argmax()))
-        return is_about & ~is_feature | series.map(loose).isin(self.annotations).to_numpy(bool)
 
-    def _is_counter(self, row: int, names: np.ndarray, columns: np.ndarray) -> bool:
-        """Whether these are the row numbers that pandas and R write."""
-        return self.turned and means(names[row], words.ROW_NUMBER) and bool(self.number[row, columns].all())
+def _one_column_each(
+    grid: Grid, headings: np.ndarray, is_numeric: np.ndarray, known: Known
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which columns are samples and not measures, counters or the same samples again, and the ids of all columns."""
+    plain = [words.worded(heading.replace("AVG_Signal", "Signal")) for heading in headings]
+    is_measure = matches(plain, words.MEASURE) | matches(headings, r"(?i)#|unnamed: \d+|\.\.\.1")
+    if (is_numeric & matches(plain, r".*(mean|avg|average|fc|fold|p ?val|padj|fdr).*")).any():
+        is_measure |= matches(plain, words.SHORT_STATISTIC)
+    # Row numbers are whole, and rise all the way. Three cells do that by chance, so they need a heading that fits.
+    for column in np.flatnonzero(is_numeric)[:5]:
+        cells = pd.to_numeric(grid.text(slice(50), column), errors="coerce")
+        is_rising = cells.dtype.kind == "i" and (np.diff(cells) > 0).all()
+        is_counter = len(cells) >= 8 and (np.diff(cells) == 1).all()
+        is_measure[column] |= is_rising and (is_counter or means(headings[column], f"{words.ROW_NUMBER}|x"))
+    is_sample = is_numeric & (~is_measure | known.is_id(headings))
+    rank = np.array([_rank(heading) for heading in headings])
+    if not is_sample.any():
+        # The only sample of a file is in the column that is headed as its value.
+        is_value = is_numeric & matches(plain, rf"(({words.UNIT}|read)( |$))+")
+        is_value &= rank == rank[is_value].min(initial=len(words.UNITS))
+        return is_value & (is_value.sum() == 1), np.where(is_value, lone_sample(grid.name), headings)
+    stems = np.array([_UNIT_IN_HEADING.sub("", heading).strip(" _.-:()[]") for heading in headings], dtype=object)
+    n_headings = pd.Series(headings[is_sample]).groupby(stems[is_sample]).nunique()
+    is_twice = is_sample & (n_headings.reindex(stems).to_numpy() > 1) & ~(known.is_id(headings) & (stems != headings))
+    is_first = rank == rank[is_twice].min(initial=len(words.UNITS))
+    return is_sample & (~is_twice | is_first), np.where(is_twice, stems, headings)
 
-    def _id_row(self, names: np.ndarray, is_about: np.ndarray, columns: np.ndarray) -> int | None:
-        def merit(row: int) -> tuple[float, ...]:
-            cells = self.grid.text(self.codes[row, columns])
-            distinct = len({*cells} - {""}) / max(len(cells), 1)
-            is_known = 2 * len({*map(loose, cells)} & self.known_ids) > len(cells)
-            is_counter = self._is_counter(row, names, columns)
-            named = means(names[row], words.SAMPLE_HEADER)
-            return is_known and not is_counter, named, distinct > 0.8, not is_counter, row == 0, distinct
 
-        headings = f"{words.SAMPLE_HEADER}|id" + ("" if self.turned else f"|{words.FEATURE_HEADER}")
+def _rank(heading: str) -> int:
+    """The place in `UNITS` of the least wanted unit in a heading: `normalized counts` are not counts."""
+    units = _UNIT_IN_HEADING.findall(heading) or [""]
+    return max(
+        rank for rank, pattern in enumerate(words.UNITS) for unit in units if re.fullmatch(pattern, unit.lower())
+    )
 
-        def may_be_ids(row: int) -> bool:
-            is_text = row == 0 or self.text[row, columns].any() or means(names[row], headings)
-            is_label = loose(names[row]) in self.annotations or means(names[row], words.LABEL_HEADER)
-            return is_text and not (is_label and len({*self.codes[row, columns]}) < max(columns.sum(), 3))
 
-        return max(filter(may_be_ids, map(int, np.flatnonzero(is_about)[:200])), key=merit, default=None)
+def _drop_strangers(matrix: Matrix, known: Known) -> None:
+    """Set aside a column that is neither named like the samples nor ranks the features as they all do."""
+    ids = matrix.values.index
+    stems = ids.str.replace(r"\d+", "", regex=True)
+    is_odd = ~stems.duplicated(keep=False) & (stems == ids) & ~known.is_id(ids)
+    if is_odd.any() and (~is_odd).sum() >= 3 and matrix.values.shape[1] >= 15:
+        ranks = matrix.values.iloc[:, :5000].rank(axis=1)
+        likeness = ranks.T.corrwith(ranks[~is_odd].median()).fillna(0).to_numpy()
+        is_odd &= likeness < 0.5 * np.median(likeness[~is_odd]) if np.median(likeness[~is_odd]) > 0.7 else False
+        matrix.note("Not read as samples, because their names and values are unlike the others'", ids[is_odd])
+        matrix.values, matrix.samples = matrix.values[~is_odd], matrix.samples[~is_odd]
 
-    def _ids(self, id_row: int | None, names: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        ids = np.full(len(columns), "", dtype=object) if id_row is None else self.grid.text(self.codes[id_row])
-        if columns.sum() == 1 and means(ids[columns][0], f"|{words.VALUE_HEADER}"):
-            ids[columns] = Path(self.grid.name).name.partition(".")[0]
-        elif id_row is None and self.turned:
-            ids[columns] = [f"line {line}" for line in self.grid.lines[columns]]
-        elif id_row is None:
-            raise InputError(f"{self.grid.name} has no line of sample ids above its values. Add one.")
-        return ids
 
-    def _sample_columns(self, ids: np.ndarray, is_value: np.ndarray, name_column: int) -> np.ndarray:
-        has_values = self.number[is_value].any(axis=0)
-        headings = pd.Series(ids, dtype="str")
-        has_values[: name_column + 1] &= ~matches(headings[: name_column + 1], words.ROW_NUMBER)
-        if len(nameless := np.flatnonzero(has_values & (ids == ""))):
-            place = self._line(np.flatnonzero(is_value & self.number[:, nameless[0]])[0], nameless[0])
-            raise InputError(f"{place} has a value with no sample id. Add the id, or remove the extra cell.")
-        is_derived = matches(headings, words.SUMMARY if self.turned else words.ABOUT_FEATURE)
-        # SD also stands for stable disease, so it is a statistic only beside a mean.
-        is_derived |= matches(headings, "(?i)sd") & matches(headings, words.SUMMARY).any()
-        return has_values & ~is_derived
-
-    def _line(self, row: int, column: int) -> str:
-        return f"{self.grid.name}, line {self.grid.lines[column if self.turned else row]}"
-
-    def _numbers(self, rows: np.ndarray, columns: np.ndarray, names: np.ndarray, ids: np.ndarray) -> np.ndarray:
-        codes = self.codes[np.ix_(rows, columns)]
-        # Some programs drop the empty cells at a line's end. Then no line ends in one, but some hold one.
-        is_trimmed = (codes == 0).any() and not ((codes[-1] if self.turned else codes[:, -1]) == 0).any()
-        if (codes == ABSENT).any() and not is_trimmed:
-            row, column = np.argwhere(codes == ABSENT)[0]
-            raise InputError(
-                f"{self._line(rows[row], columns[column])} has fewer cells than the header. "
-                "The file may be cut short; otherwise write NA for each missing value."
-            )
-
-        def place(row: int, column: int) -> str:
-            return f"{self._line(rows[row], columns[column])}, {names[rows[row]]} in sample {ids[columns[column]]}"
-
-        return to_numbers(self.grid.words, codes, self.grid.delimiter, place)
+def _refuse_short_lines(grid: Grid) -> None:
+    codes = grid.codes
+    # Some programs drop the empty cells at a line's end. Then no line ends in one, but some hold one.
+    is_trimmed = (codes == 0).any() and not ((codes[-1] if grid.turned else codes[:, -1]) == 0).any()
+    if (codes == ABSENT).any() and not is_trimmed:
+        raise InputError(
+            f"{grid.place(*np.argwhere(codes == ABSENT)[0])} has fewer cells than the header. "
+            "The file may be cut short; otherwise write NA for each missing value."
+        )

@@ -8,22 +8,22 @@ from mirlib.datasets import geo
 from mirlib.datasets.mirbase import load_mirbase
 from mirlib.datasets.user import ScaleInDoubtError, Table, load_cohort
 from mirlib.errors import listed
+from mirlib.io.matrix import NoValuesError
 from mirlib.io.samples import typed
 from mirlib.io.scale import MEANINGS
-from mirlib.io.source import Source
+from mirlib.io.source import read_sheets
 from mirlib.io.vocabulary import are_mirnas
-from mirlib.io.wide import NoValuesError
 
 
 def describe_file(source: Table, samples: Table | None = None, scale: str | None = None, label: object = None) -> str:
-    """Orientation, shape, scale, missing share, the sample columns with their counts, and how names resolve."""
+    """Format, orientation, shape, scale, missing share, the sample columns with their counts, and how names resolve."""
     try:
         cohort = load_cohort(source, samples, label=label, scale=scale, keep_unlabelled=True)
         about_scale = f"Scale: {cohort.scale} ({MEANINGS[cohort.scale]})"
     except ScaleInDoubtError as doubt:
         cohort, about_scale = doubt.cohort, doubt.question
     except NoValuesError as error:
-        if samples is not None or geo.is_accession(source) or not (sheets := Source.of(source).sheets()):
+        if samples is not None or geo.is_accession(source) or not (sheets := read_sheets(source)):
             raise
         sheet = max(sheets.values(), key=len)
         columns = _columns({name: typed(sheet[name]) for name in sheet})
@@ -31,6 +31,7 @@ def describe_file(source: Table, samples: Table | None = None, scale: str | None
     values = cohort.values
     lines = [
         cohort.provenance.name,
+        cohort.provenance.notes[0],
         f"Shape: {len(values):,} samples x {values.shape[1]:,} features",
         f"Samples: {listed(values.index, 4)}",
         f"Features: {listed(values.columns, 4)}",
@@ -40,7 +41,7 @@ def describe_file(source: Table, samples: Table | None = None, scale: str | None
         *_columns(dict(cohort.samples.items())),
         *_names(values.columns),
         "How it was read:",
-        *(f"  {note}" for note in cohort.provenance.notes),
+        *(f"  {note}" for note in cohort.provenance.notes[1:]),
     ]
     return _printable(lines)
 

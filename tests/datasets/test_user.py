@@ -195,7 +195,7 @@ def test_firehose(write):
         ("", "is empty"),
         (HEADER, "no table of expression values"),
         (BODY, "no line of sample ids"),
-        ("a,b,c\n" + "1,2,3\n" * 20, "no feature names"),
+        ("a,b,c\n" + "1,2,3\n" * 1000, "no feature names"),
         (",a,b\nc,1,2\nd,3,4\n", "whether its rows are samples or features"),
         (CSV.replace("Zoë-2", "007"), "ids repeat in matrix.csv: 007"),
         (CSV.replace("80.0", "8O"), "line 2, hsa-miR-21-5p in sample Zoë-2: '8O' is not a number"),
@@ -219,7 +219,7 @@ def test_bad_matrices(write, text, message):
         (SHEET, {"label": "diagnossis"}, "Did you mean 'diagnosis'"),
         (SHEET, {"label": "diagnosis", "group": "diagnosis"}, "both name"),
         (None, {"label": "diagnosis"}, "Pass the sample sheet"),
-        ("absent.csv", {}, "Cannot open absent.csv"),
+        ("absent.csv", {}, "Cannot open /.*absent.csv"),
     ],
 )
 def test_bad_sheets(sheet, options, message):
@@ -324,14 +324,6 @@ def test_plus_and_minus_are_labels_and_a_whole_number_may_have_a_decimal():
     table = mirna_table(4)
     assert load_cohort(table, pd.DataFrame({"label": list("+-+-")}, table.index)).labels.tolist() == list("+-+-")
     assert load_cohort(table, pd.DataFrame({"label": [1.0, 0, 1, 0]}, table.index)).find_label(1.0) == "1"
-
-
-def test_a_long_table_of_positive_delta_ct_is_not_taken_for_log_expression():
-    levels = np.random.default_rng(0).exponential(3, 200).clip(max=15) + np.zeros((6, 1))
-    table = pd.DataFrame(levels, list("abcdef")).add_prefix("hsa-miR-1")
-    assert load_cohort(table + 2.5).scale == "log"
-    with pytest.raises(InputError, match="opposite directions"):
-        load_cohort(18.5 - table)
 
 
 def test_a_validation_cohort_needs_no_group_and_names_its_own_parameters():

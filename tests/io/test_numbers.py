@@ -22,7 +22,11 @@ def read(cells, delimiter="\t"):
         (["25.123", "31.007", "40"], "\t", [25.123, 31.007, 40]),
         (["25,123", "31,007"], ";", [25.123, 31.007]),
         (["1\xa0234,5", "1'000", "\u22122", "1,5E-3", ",5"], ";", [1234.5, 1000, -2, 0.0015, 0.5]),
-        (["", "NA", "null", ".", "Undetermined", "#N/A", ">40", "n.d.", "3"], ",", [np.nan] * 8 + [3]),
+        (
+            ["", "NA", "null", ".", "Undetermined", "#N/A", ">40", "n.d.", "3"],
+            ",",
+            [*[np.nan] * 4, np.inf, np.nan, np.inf, -np.inf, 3],
+        ),
     ],
 )
 def test_spellings(cells, delimiter, expected):
@@ -38,6 +42,7 @@ def test_spellings(cells, delimiter, expected):
         (["1", "about 5"], "cell 1: 'about 5' is not a number"),
         (["1", "inf"], "not a number"),
         (["1e999"], "too large"),
+        (["6.916.123.457"], "decimal point a spreadsheet lost"),
     ],
 )
 def test_doubt_and_text_are_refused(cells, message):

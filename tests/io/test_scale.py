@@ -12,34 +12,75 @@ def simulated(scale):
     return simulate_cohort({"case": 4, "control": 4}, scale=scale).values
 
 
+def titled(tmp_path, title, values):
+    (tmp_path / "table.csv").write_text(f"{title}\n{values.to_csv()}")
+    return load_cohort(tmp_path / "table.csv")
+
+
 @pytest.mark.parametrize("n_samples", [1, 8])
-@pytest.mark.parametrize("scale", SCALES)
-def test_each_scale_is_inferred_and_shown(scale, n_samples):
+@pytest.mark.parametrize("scale", ["counts", "rpm", "log_rpm", "intensity"])
+def test_values_that_show_their_scale(scale, n_samples):
     cohort = load_cohort(simulated(scale)[:n_samples])
     assert cohort.scale == scale
-    assert any(note.startswith(f"The scale is {scale}, inferred") for note in cohort.provenance.notes)
+    assert any(note.startswith(f"The scale is {scale}, because") for note in cohort.provenance.notes)
 
 
-def test_delta_ct_is_asked_about():
-    ct = simulated("ct")
-    delta = ct.sub(ct.mean(axis=1), axis=0)
-    with pytest.raises(InputError, match=r"in doubt.*Pass `scale`.*ct \(Ct or dCt"):
-        load_cohort(delta)
-    for settled in (load_cohort(delta, scale="Ct"), load_cohort(delta, expected_scale="ct")):
-        assert settled.scale == "ct"
-        np.testing.assert_array_equal(settled.values, delta)
+@pytest.mark.parametrize("seed", range(10))
+def test_a_range_alone_never_decides(seed):
+    ct = simulate_cohort({"case": 4, "control": 4}, n_features=150, scale="ct", seed=seed).values
+    ct = ct.filter(like="hsa-").dropna(axis=1)
+    delta = ct - np.random.default_rng(seed).uniform(15, 25)
+    for values in (ct, delta, -delta, 40 - ct):
+        with pytest.raises(InputError, match=r"in doubt.*Pass `scale`.*ct \(Ct or dCt"):
+            load_cohort(values)
     with pytest.raises(InputError, match="in doubt"):
-        load_cohort(delta, expected_scale="counts")
+        load_cohort(delta, expected_scale="log")
+    np.testing.assert_array_equal(load_cohort(delta, scale="Ct").values, delta)
+    assert load_cohort(ct, expected_scale="ct").scale == "ct"
 
 
-@pytest.mark.parametrize("scale", ["rpm", "log_rpm"])
-def test_part_of_a_table_where_sequencing_is_expected(scale):
-    assert load_cohort(simulated(scale).iloc[:, 8:40], expected_scale="rpm").scale == scale
+@pytest.mark.parametrize(
+    ("title", "shift", "scale"),
+    [
+        ("Raw Cq", 20, "ct"),
+        ("ΔCt against U6", 0, "ct"),
+        ("Copies per µl", 20, "intensity"),
+        ("2^-ΔΔCt", 0, "intensity"),
+        ("RMA, log2", 0, "log"),
+        ("-ΔCt", 0, None),
+        ("40-Ct", 10, None),
+        ("Normalised Ct", 0, None),
+        ("log2 of dCt", 0, None),
+        ("Second run", 20, None),
+    ],
+)
+def test_a_title_is_evidence(tmp_path, title, shift, scale):
+    values = pd.DataFrame(np.random.default_rng(0).uniform(1, 9, (6, 5)) + shift, list("uvwxyz")).add_prefix("miR-1")
+    if scale:
+        assert titled(tmp_path, title, values).scale == scale
+    else:
+        with pytest.raises(InputError, match="in doubt"):
+            titled(tmp_path, title, values)
 
 
-def test_an_expectation_does_not_overrule_the_values():
-    assert load_cohort(simulated("ct"), expected_scale="rpm").scale == "ct"
+@pytest.mark.parametrize(("scale", "logarithm"), [("log2", np.log2), ("log10", np.log10), ("ln", np.log)])
+def test_other_logarithms_become_log2(scale, logarithm):
+    linear = simulated("counts") + 1
+    cohort = load_cohort(logarithm(linear), scale=scale)
+    assert cohort.scale == "log"
+    np.testing.assert_allclose(cohort.values, np.log2(linear))
+
+
+def test_part_of_a_table_of_rpm_where_sequencing_is_expected():
+    assert load_cohort(simulated("rpm").iloc[:, 8:40], expected_scale="rpm").scale == "rpm"
     assert load_cohort(simulated("intensity"), expected_scale="rpm").scale == "intensity"
+
+
+def test_one_mistyped_ct_does_not_turn_the_table_linear():
+    ct = simulated("ct").fillna(40)
+    ct.iloc[0, 0] = 2531
+    with pytest.raises(InputError, match="in doubt"):
+        load_cohort(ct)
 
 
 @pytest.mark.parametrize(
@@ -61,4 +102,5 @@ def test_undetected_wells_and_controls():
     frame = pd.DataFrame(cells, index=["a", "b"])
     cohort = load_cohort(frame)
     np.testing.assert_array_equal(cohort.values, [[25.1, np.nan, np.nan], [np.nan, np.nan, 31.5]])
+    assert cohort.not_run.to_numpy().tolist() == [[False, True, False], [False, False, False]]
     assert list(load_cohort(frame, keep_controls=True).values) == list(cells)

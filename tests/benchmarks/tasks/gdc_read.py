@@ -60,9 +60,9 @@ def contest():
         return ours.columns.equals(theirs.columns) and np.array_equal(ours.loc[theirs.index], theirs)
 
     peer = Peer("pandas.read_csv for each, then a join", with_pandas, len(part) / len(paths), agrees)
-    return Contest(f"{len(paths):,} files, without MD5 checks", lambda: read_counts(cart, check=False), [peer])
+    return Contest(f"{len(paths):,} files, without MD5 checks", lambda: read_counts(cart), [peer])
 
 
 def workload(scale):
     cart = _simulated_cart(N_FILES * scale)
-    return lambda: read_counts(cart, check=False)
+    return lambda: read_counts(cart)

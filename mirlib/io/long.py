@@ -1,0 +1,76 @@
+"""Long tables, with a line for each well or for each sample and feature, as qPCR instruments write them."""
+
+import numpy as np
+import pandas as pd
+
+from mirlib.cohort import LAST_CYCLE
+from mirlib.io import vocabulary as words
+from mirlib.io.grid import Grid
+from mirlib.io.matrix import Matrix, NoValuesError
+from mirlib.io.numbers import matches
+from mirlib.io.samples import text_table
+from mirlib.io.wide import lone_sample
+
+# Headings, the most wanted first.
+SAMPLE = (r"(?i)sample[ _.]?name|sampleinfo\.sample ?id", r"(?i)sample([ _.]?id)?", words.SAMPLE_HEADER, "(?i)id")
+TARGET = (r"(?i)(target|detector|mirna)([ _.]?name)?|assay\.assay.name", rf"{words.FEATURE_HEADER}|assay\.assay.id")
+CT = (r"(?i)(raw |throughhole\.)?(ct|cq|cp|crt|cт|cʀᴛ|c\(t\))([ _]?value)?", r"(?i)(c[tqт] mean|(avg|mean) c[tq])")
+VALUE = (
+    *CT,
+    r"(?i)(read[ _]?|raw[ _]?)?counts?|reads|(delta[ _]?|d|δ)c[tq]|conc(entration|\(.*)|copies.*",
+    r"(?i)value|expression|signal|intensity|rpm|cpm",
+)
+# A heading, and the entries under it that keep a well out.
+_OMITTED = {
+    r"(?i)omit(ted)?|exclude[d]?|throughhole\.outlier": r"(?i)true|yes|y|1|wahr",
+    r"(?i)include": r"(?i)false|no",
+    r"(?i)task|content|(sample )?type": r"(?i)(ntc|nrt|nac|std|standard|(neg|pos)\w*[ _]?(ctrl|control))([^a-z].*)?",
+}
+
+
+def _column(header: np.ndarray, patterns: tuple[str, ...]) -> int | None:
+    return next((int(found.argmax()) for pattern in patterns if (found := matches(header, pattern)).any()), None)
+
+
+def read_long(grid: Grid, header: np.ndarray) -> Matrix:
+    """Read the lines below a header, as far as the next section. Replicate wells are averaged."""
+    sample, target, value = (_column(header, patterns) for patterns in (SAMPLE, TARGET, VALUE))
+    grid = grid.take(~grid.like(r"(?i)\[.*\]|summary")[:, 0].cumsum().astype(bool))
+    table = text_table(grid.text(), header)
+    ids = table.iloc[:, sample] if sample is not None else table.iloc[:, 0].mask(np.ones(len(table), dtype=bool))
+    ids, names = ids.fillna(lone_sample(grid.name)) if ids.isna().all() else ids, table.iloc[:, target]
+    is_well = (ids.notna() & names.notna() & (names != header[target])).to_numpy(copy=True)
+    if (well := _column(header, ("(?i)well",))) is not None:
+        is_well &= matches(table.iloc[:, well], r"[A-Za-z]{0,2}\d.*")
+    is_out = matches(ids, words.BLANK)
+    for heading, entry in _OMITTED.items():
+        for column in np.flatnonzero(matches(header, heading)):
+            is_out |= matches(table.iloc[:, column], entry)
+    left_out = (ids + " " + names)[is_well & is_out]
+    is_well &= ~is_out
+    table, ids, names = table[is_well], ids[is_well].to_numpy(object), names[is_well].to_numpy(object)
+    samples, features = pd.Index(pd.unique(ids), name="sample", dtype="str"), pd.Index(pd.unique(names), dtype="str")
+    if len(samples) * len(features) > 100 * len(ids) or not len(ids):
+        raise NoValuesError(
+            f"{grid.name} does not name the same targets for its samples. Name each well's, and export again."
+        )
+
+    numbers = grid.take(is_well, [value]).numbers(lambda row, _: f"{names[row]} in sample {ids[row]}")[:, 0]
+    is_ct = _column(header[[value]], CT) is not None
+    if is_ct:
+        # A well that has its line was run, whatever stands for its Ct.
+        numbers[~((numbers > 0) & (numbers < LAST_CYCLE))] = np.inf
+    wells = pd.Series(numbers).groupby([ids, names])
+    means = pd.Series(numbers).mask(np.isinf(numbers)).groupby([ids, names]).mean().fillna(wells.max())
+    is_fact = ~matches([*map(words.worded, header)], rf"{words.MEASURE}|.*\bc[tq]\b.*|") | matches(header, words.BATCH)
+    is_fact &= (table.groupby(ids).nunique().max() == 1).to_numpy() & ~np.isin(
+        range(len(header)), [sample, target, value]
+    )
+    facts = table.loc[:, is_fact].groupby(ids).first().reindex(samples)
+    matrix = Matrix(means.unstack().reindex(index=samples, columns=features), facts, title=header[value])
+    matrix.scale, matrix.lists_wells = "ct" if is_ct else None, True
+    matrix.notes.append(f"A long table, with the values in '{header[value]}'.")
+    matrix.note("Omitted wells, blanks and standards are left out", left_out)
+    if wells.ngroups < len(ids):
+        matrix.notes.append("Replicates of a sample and feature are averaged over those that have a value.")
+    return matrix
