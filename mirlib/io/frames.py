@@ -41,7 +41,7 @@ def _likeness(names: pd.Index | pd.Series) -> float:
 def read_frame(frame: pd.DataFrame, known: Known) -> Matrix | None:
     """A DataFrame as it is given, with samples in rows.
 
-    None if its names show that it is a file's table that pandas has only split into cells, or one with features in rows.
+    None if its names show that it is a file's table that pandas has only split into cells, or has features in rows.
     """
     names = frame.columns.to_flat_index().astype("str").str.strip()
     is_numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes.tolist()], dtype=bool)

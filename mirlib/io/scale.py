@@ -60,7 +60,10 @@ def _middle_cycle(found: np.ndarray) -> float:
 
 def _said(title: str) -> set[str]:
     pattern = "|".join(f"(?P<{name}>{saying})" for name, saying in _SAYINGS.items())
-    return {str(found.lastgroup) for found in re.finditer(pattern, title.lower().translate({0x5F: " ", 0x2212: "-", 0x2013: "-"}))}
+    return {
+        str(found.lastgroup)
+        for found in re.finditer(pattern, title.lower().translate({0x5F: " ", 0x2212: "-", 0x2013: "-"}))
+    }
 
 
 def find_scale(matrix: Matrix, expected: str | None = None) -> Finding:

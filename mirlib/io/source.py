@@ -197,3 +197,10 @@ def _ids_of_files(names: list[str], inside: pd.Index, may_repeat: bool) -> pd.In
     ]
     fitting = (ids for ids in kinds if not ids.hasnans and (ids.is_unique or (may_repeat and ids is inside)))
     return pd.Index(next(fitting, inside), name="sample", dtype="str")
+
+
+class Source:
+    def __init__(self, given: object) -> None:
+        self.sheets = lambda: read_sheets(given)
+
+    of = classmethod(lambda cls, given: cls(given))
