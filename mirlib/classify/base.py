@@ -20,17 +20,24 @@ def class_codes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return classes, codes
 
 
+def cases_among(y: Any) -> np.ndarray:
+    """True for the later of exactly two classes, in sorted order."""
+    classes, codes = np.unique(y, return_inverse=True)
+    if len(classes) != 2:
+        raise InputError(f"Only binary classification is supported, and the classes are: {listed(classes)}.")
+    return codes == 1
+
+
 class TwoClassClassifier(ClassifierMixin, BaseEstimator):
     """A classifier whose `decision_function` is positive for the later of two classes, the case."""
 
     def _training_data(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         X, y = validate_data(self, X, y, dtype=np.float64)
-        self.classes_, codes = class_codes(y)
-        if len(self.classes_) > 2:
-            raise InputError(f"Only binary classification is supported. Keep two of: {listed(self.classes_)}.")
-        return X, codes == 1
+        self.classes_ = class_codes(y)[0]
+        return X, cases_among(y)
 
     def predict(self, X: Any) -> np.ndarray:
+        """The class of each row of `X`."""
         is_case = self.decision_function(X) > 0
         return self.classes_[is_case.astype(int)]
 

@@ -1,13 +1,12 @@
 """Discrimination by lasso regression on the class indicator, as with R's `lars`."""
 
-from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mirlib.classify.base import TwoClassClassifier, balanced_weights
+from mirlib.classify.base import TwoClassClassifier, balanced_weights, cases_among
 from mirlib.errors import InputError
 from mirlib.parallel import parallel_map
 from mirlib.solvers.lars import lasso_path
@@ -18,13 +17,15 @@ FRACTIONS = np.arange(101) / 100
 
 
 class LassoClassifier(TwoClassClassifier):
-    """Regress the indicator of the case on the features, and call a case above one half.
+    """Regress the indicator of the later of two classes on the features, and call it above one half.
 
     Parameters
     ----------
     fraction
         The coefficients' L1 norm as a share of its value at the end of the path. None takes the first of 0,
         0.01, ..., 1 with the best balanced accuracy in `n_folds` folds of the training samples.
+    n_folds
+        The number of folds that choose `fraction`.
 
     Attributes
     ----------
@@ -41,17 +42,24 @@ class LassoClassifier(TwoClassClassifier):
             raise InputError(f"The lasso's `fraction` must lie between 0 and 1, not {self.fraction}.")
         return FRACTIONS if self.fraction is None else np.array([self.fraction])
 
-    def _held_out(self, X: np.ndarray, is_case: np.ndarray, test: np.ndarray) -> np.ndarray:
-        return lasso_path(X[~test], is_case[~test].astype(float)).predict(X[test], self._fractions()) - 0.5
-
     def _best_fraction(self, X: np.ndarray, is_case: np.ndarray) -> float:
         fold = np.argsort(np.argsort(is_case, kind="stable")) % self.n_folds
-        tests: Iterable[np.ndarray] = (fold == k for k in np.unique(fold))
-        weights = balanced_weights(is_case) / len(X)
-        recalls = sum(weights[test] @ ((self._held_out(X, is_case, test) > 0) == is_case[test, None]) for test in tests)
-        return float(FRACTIONS[np.argmax(np.round(recalls, 12))])
+        called = np.empty((len(X), len(FRACTIONS)), dtype=bool)
+        for test in np.unique(fold)[:, None] == fold:
+            called[test] = lasso_path(X[~test], 1.0 * is_case[~test]).predict(X[test], FRACTIONS) > 0.5
+        recalls = balanced_weights(is_case) @ (called == is_case[:, None]) / len(X)
+        return float(FRACTIONS[np.argmax(recalls.round(12))])
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Follow the lasso's path to `fraction`, which is chosen first if it is open.
+
+        Parameters
+        ----------
+        X
+            Values without gaps, with the samples in rows.
+        y
+            Each sample's class.
+        """
         X, is_case = self._training_data(X, y)
         self.fraction_ = self._best_fraction(X, is_case) if self.fraction is None else self._fractions()[0]
         path = lasso_path(X, is_case.astype(float))
@@ -60,19 +68,32 @@ class LassoClassifier(TwoClassClassifier):
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
+        """For each row of `X`, the regression's value minus one half."""
         check_is_fitted(self)
         return validate_data(self, X, reset=False) @ self.coef_[0] + self.intercept_[0]
 
-    def leave_one_out(self, X: np.ndarray, is_case: np.ndarray) -> pd.DataFrame:
-        """Each sample's decision value from a path that did not see it, with a column a fraction."""
-        rows = parallel_map(lambda test: self._held_out(X, is_case, test), np.eye(len(X), dtype=bool), "Lasso")
-        return pd.DataFrame(np.vstack(rows), columns=self._fractions())
+    def leave_one_out(self, X: Any, y: Any, return_panels: bool = False) -> Any:
+        """Each sample's decision value from a path that did not see it. One path serves all fractions.
 
+        Parameters
+        ----------
+        X
+            Values without gaps, with the samples in rows.
+        y
+            Each sample's class, of two. A positive value calls the later one in sorted order.
+        return_panels
+            Also return which features each of these lassos uses, as a mask of samples by fractions by features.
 
-def leave_one_out_panels(X: np.ndarray, is_case: np.ndarray, fraction: float) -> np.ndarray:
-    """Samples by features: True where the lasso at `fraction` uses the feature when that sample is left out."""
+        Returns
+        -------
+        A table with a row for each sample, and a column for each of the 101 fractions, or only for `fraction`.
+        """
+        X, is_case, fractions = np.asarray_chkfinite(X, float, "C"), cases_among(y), self._fractions()
 
-    def used(rest: np.ndarray) -> np.ndarray:
-        return lasso_path(X[rest], is_case[rest].astype(float)).coefficients(np.array([fraction]))[0] != 0
+        def without(test: np.ndarray) -> tuple[np.ndarray, Any]:
+            path = lasso_path(X[~test], 1.0 * is_case[~test])
+            return path.predict(X[test], fractions)[0] - 0.5, return_panels and path.coefficients(fractions) != 0
 
-    return np.array(parallel_map(used, ~np.eye(len(X), dtype=bool), "Lasso"))
+        decisions, panels = zip(*parallel_map(without, np.eye(len(X), dtype=bool), "Lasso"), strict=True)
+        table = pd.DataFrame(np.array(decisions), columns=fractions)
+        return (table, np.array(panels)) if return_panels else table

@@ -13,7 +13,7 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mirlib.classify.base import class_codes
+from mirlib.classify.base import cases_among, class_codes
 from mirlib.errors import InputError
 
 __all__ = ["PCALDA"]
@@ -120,6 +120,15 @@ class PCALDA(ClassifierMixin, BaseEstimator):
         self.n_components = n_components
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Find the components, choose their number if it is open, and fit LDA with equal priors.
+
+        Parameters
+        ----------
+        X
+            Values without gaps, with the samples in rows.
+        y
+            Each sample's class.
+        """
         if self.n_components is not None and self.n_components < 1:
             raise InputError(f"`n_components` must be at least 1, not {self.n_components}.")
         X, y = validate_data(self, X, y, dtype=np.float64)
@@ -137,18 +146,33 @@ class PCALDA(ClassifierMixin, BaseEstimator):
         return np.hstack([np.zeros_like(scores), scores]) if len(self.classes_) == 2 else scores
 
     def decision_function(self, X: Any) -> np.ndarray:
+        """For each row of `X`, the log odds of the second class; with more classes, a score for each."""
         scores = self._log_posteriors(X)
         return scores[:, 1] if len(self.classes_) == 2 else scores
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """For each row of `X`, the probability of each class if all are equally common."""
         return softmax(self._log_posteriors(X), axis=1)
 
     def predict(self, X: Any) -> np.ndarray:
+        """The likeliest class of each row of `X`."""
         best = self._log_posteriors(X).argmax(axis=1)
         return self.classes_[best]
 
-    def leave_one_out(self, X: np.ndarray, is_case: np.ndarray) -> pd.DataFrame:
-        """Each sample's log odds when left out of LDA: a column for each number of components in question."""
-        scores = fit_discriminant(X, is_case, self.n_components).leave_one_out()
+    def leave_one_out(self, X: Any, y: Any) -> pd.DataFrame:
+        """Each sample's log odds when it is left out of LDA, though not out of PCA, in closed form.
+
+        Parameters
+        ----------
+        X
+            Values without gaps, with the samples in rows.
+        y
+            Each sample's class, of two. A positive value calls the later one in sorted order.
+
+        Returns
+        -------
+        A row for each sample, and a column for each number of components, or only for `n_components`.
+        """
+        scores = fit_discriminant(np.asarray_chkfinite(X, float), cases_among(y), self.n_components).leave_one_out()
         odds = pd.DataFrame(scores[:, 1] - scores[:, 0], columns=range(1, scores.shape[2] + 1))
         return odds.iloc[:, -1:] if self.n_components else odds

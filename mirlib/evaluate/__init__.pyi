@@ -10,3 +10,5 @@ from .search.study import design_study as design_study
 from .splits import share_splits as share_splits
 from .splits import site_folds as site_folds
 from .splits import stratified_folds as stratified_folds
+from .stability import nogueira_index as nogueira_index
+from .stability import subsamples as subsamples

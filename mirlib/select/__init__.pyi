@@ -2,6 +2,8 @@ from .gsmmd import GsMMDSelector as GsMMDSelector
 from .lasso import LassoSelector as LassoSelector
 from .panel import AbundanceSelector as AbundanceSelector
 from .panel import FixedSelector as FixedSelector
+from .panel import match_panel as match_panel
+from .panel import random_panels as random_panels
 from .pca import PCASelector as PCASelector
 from .rfe import RFESelector as RFESelector
 from .sam import SAMSelector as SAMSelector

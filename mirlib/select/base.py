@@ -46,14 +46,36 @@ class RankingSelector(SelectorMixin, BaseEstimator):
         self.n_features = n_features
 
     def score_features(self, X: np.ndarray, y: Any) -> np.ndarray:
+        """One number a feature; higher is better. The parameters are those of `choose`."""
         raise NotImplementedError
 
-    def choose(self, X: np.ndarray, y: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The mask and the scores from clean arrays. It stores nothing, so threads can share a selector."""
+    def choose(self, X: np.ndarray, y: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        """Select without checking the input or storing anything, as long loops and threads need.
+
+        Parameters
+        ----------
+        X
+            A complete array of floats, with the samples in rows.
+        y
+            Each sample's class, if the selector uses labels.
+
+        Returns
+        -------
+        A mask that is True for the features kept, and every feature's score.
+        """
         scores = self.score_features(X, y)
         return top_mask(scores, self.n_features), scores
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Score the features, and note which to keep.
+
+        Parameters
+        ----------
+        X
+            Values without gaps, with the samples in rows.
+        y
+            Each sample's class, if the selector uses labels.
+        """
         if self.uses_labels:
             X, y = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
         else:

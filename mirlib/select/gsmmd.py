@@ -126,7 +126,17 @@ def gsmmd_scores(X: np.ndarray, is_case: np.ndarray, component: int) -> np.ndarr
 
 
 class GsMMDSelector(RankingSelector):
-    """Keep the `n_features` features likeliest to be changed in `direction` ("up" or "down") in the cases."""
+    """Keep the features that a mixture of whole profiles finds likeliest to be changed (Qiu et al. 2008).
+
+    `scores_` is the log odds of that change. Of two classes, the later in sorted order is the case.
+
+    Parameters
+    ----------
+    n_features
+        How many features to keep.
+    direction
+        Whether to look for features that are "up" or "down" in the cases.
+    """
 
     def __init__(self, n_features: int = 10, direction: str = "up") -> None:
         self.n_features = n_features

@@ -1,4 +1,4 @@
-"""Panels that are fixed before the data are seen."""
+"""Panels that are fixed before the data are seen, and the random ones that they have to beat."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from mirlib.errors import InputError, listed
 from mirlib.names import MirBase
 from mirlib.select.base import RankingSelector
 
-__all__ = ["AbundanceSelector", "FixedSelector"]
+__all__ = ["AbundanceSelector", "FixedSelector", "match_panel", "random_panels"]
 
 # The "universal disease biomarker" of Taguchi and Murakami 2014 (BMC Research Notes 7:581): each miRNA as they
 # spelt it, and its name in miRBase 22.
@@ -27,27 +27,89 @@ _TODAY = {
     "hsa-miR-19b": "hsa-miR-19b-3p",
     "hsa-miR-30d": "hsa-miR-30d-5p",
 }
-BLOOD_PANEL = tuple(_TODAY)
-BLOOD_PANEL_RELEASE = 14
+_PAPERS_RELEASE = 14
+_N_NEIGHBOURS = 10
 
 
 def match_panel(available: Iterable[str], mirbase: MirBase, panel: Sequence[str] | None = None) -> dict[str, list[str]]:
-    """The available features that measure each miRNA of `panel`, by default `BLOOD_PANEL`.
+    """The available features that measure each miRNA of a panel, whatever release of miRBase named them.
 
-    Without miRBase's history, `BLOOD_PANEL` is still found under its old and its present names.
+    Parameters
+    ----------
+    available
+        The features of a cohort.
+    mirbase
+        The history of miRNA names. Without one, the default panel is still found under its old and its present
+        names, and any other by spelling.
+    panel
+        The miRNAs to find. By default they are the 12 blood miRNAs of Taguchi and Murakami (2014).
+
+    Returns
+    -------
+    For each miRNA a list of features, which is empty if it was not measured.
     """
     available = list(available)
     if panel:
         return mirbase.match(panel, available, across_kinds=True)
-    matches = mirbase.match(BLOOD_PANEL, available, BLOOD_PANEL_RELEASE, across_kinds=True)
+    matches = mirbase.match(_TODAY, available, _PAPERS_RELEASE, across_kinds=True)
     if mirbase.has_history:
         return matches
     respelt = mirbase.match(_TODAY.values(), available)
     return {name: found or respelt[_TODAY[name]] for name, found in matches.items()}
 
 
+def random_panels(
+    X: np.ndarray,
+    panel: Sequence[int],
+    n_panels: int,
+    matched: bool = False,
+    excluded: Sequence[int] = (),
+    seed: int = 0,
+) -> np.ndarray:
+    """Draw panels of the same size as `panel` from the other features that half of the samples detect.
+
+    Parameters
+    ----------
+    X
+        Values with the samples in rows. A feature is detected where it lies above the sample's lowest value.
+    panel
+        The positions of the panel's features.
+    n_panels
+        How many panels to draw.
+    matched
+        Replace each member by one of the ten free features that are nearest to it in rank of mean level.
+    excluded
+        The positions of further features that must not be drawn.
+    seed
+        Decides the draws.
+
+    Returns
+    -------
+    One row of positions a panel. There are no rows if too few features are left to draw from.
+    """
+    free = (X.min(axis=1, keepdims=True) < X).mean(axis=0) >= 0.5
+    free[[*panel, *excluded]] = False
+    pool, rng = np.flatnonzero(free), np.random.default_rng(seed)
+    if len(pool) <= len(panel):
+        return np.empty((0, len(panel)), dtype=int)
+    rank = np.argsort(np.argsort(X.mean(axis=0), kind="stable"))
+    taken, draws = np.zeros((n_panels, len(pool)), dtype=bool), np.arange(n_panels)
+    for n_taken, member in enumerate(panel):
+        nearest = np.argsort(np.abs(rank[pool] - rank[member]), kind="stable")
+        n_choices = min(_N_NEIGHBOURS if matched else len(pool), len(pool) - n_taken)
+        nth_free = np.cumsum(~taken[:, nearest], axis=1) > rng.integers(n_choices, size=(n_panels, 1))
+        taken[draws, nearest[nth_free.argmax(axis=1)]] = True
+    return pool[np.nonzero(taken)[1]].reshape(n_panels, len(panel))
+
+
 class FixedSelector(RankingSelector):
-    """Keep the given `features`: a DataFrame's column names, or positions. An absent one is an error."""
+    """Keep a panel that was fixed beforehand.
+
+    Parameters
+    ----------
+    features
+        Column names of a DataFrame, or positions. An absent one is an error.
+    """
 
     uses_labels = False
 
@@ -66,7 +128,13 @@ class FixedSelector(RankingSelector):
 
 
 class AbundanceSelector(RankingSelector):
-    """Keep the `n_features` features with the highest mean: a control that any selector should beat."""
+    """Keep the features with the highest mean: a control that any selector should beat.
+
+    Parameters
+    ----------
+    n_features
+        How many features to keep.
+    """
 
     uses_labels = False
 

@@ -30,11 +30,6 @@ def feature_embedding(X: np.ndarray, n_components: int = 2) -> np.ndarray:
     return scores * np.where(scores.max(axis=0) >= -scores.min(axis=0), 1, -1)
 
 
-def pca_distances(X: np.ndarray, n_components: int = 2) -> np.ndarray:
-    r"""Each feature's distance from the origin, :math:`r_i = \sqrt{\sum_k x_{ik}^2}`."""
-    return np.linalg.norm(feature_embedding(X, n_components), axis=1)
-
-
 def outlier_q_values(embedding: np.ndarray, fdr: float = 0.01, bins: int = 20) -> np.ndarray:
     r"""Benjamini-Hochberg q-values for lying outside a Gaussian cloud, Taguchi's later cut-off.
 
@@ -54,7 +49,11 @@ def outlier_q_values(embedding: np.ndarray, fdr: float = 0.01, bins: int = 20) -
 
 
 class PCASelector(RankingSelector):
-    """Keep the features farthest from the origin of their own PCA. Labels are not used.
+    r"""Keep the features farthest from the origin of their own PCA. Labels are not used.
+
+    `scores_` is that distance, :math:`r_i = \sqrt{\sum_k x_{ik}^2}` for the scores :math:`x_{ik}` of feature i
+    (Taguchi and Murakami 2013). A cut-off that nothing passes keeps the one farthest feature, so that a
+    classifier can follow.
 
     Parameters
     ----------
@@ -65,9 +64,7 @@ class PCASelector(RankingSelector):
     threshold
         Keep the features farther out than this.
     fdr
-        Keep the features whose `outlier_q_values` are below this.
-
-    A cut-off that nothing passes keeps the one farthest feature, so that a classifier can follow.
+        Keep the features that lie outside the Gaussian cloud of the others, at this false discovery rate.
     """
 
     uses_labels = False

@@ -3,11 +3,12 @@
 The SVM needs only the samples' Gram matrix. All bootstraps share the first one, a sample drawn k times is one
 sample with k times the cost, each round subtracts the dropped features from the matrix, and the solver starts
 from the last round's answer. That answer nearly tells which samples lie on the margin, so a few linear solves
-usually finish the round, and SMO only confirms it.
+usually finish the round. SMO takes over where they do not.
 """
 
 import numpy as np
 from numba import njit
+from scipy.linalg.blas import dgemm
 
 from mirlib.errors import InputError
 from mirlib.preprocess.scales import standardized
@@ -46,8 +47,8 @@ def _solve_margin(gram: np.ndarray, free: np.ndarray, sides: np.ndarray) -> bool
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _active_set_start(gram: np.ndarray, signs: np.ndarray, upper: np.ndarray, alpha: np.ndarray) -> None:
-    """Move `alpha` to the optimum by guessing which samples are on the margin, or leave it if that fails."""
+def _solve_by_active_set(gram: np.ndarray, signs: np.ndarray, upper: np.ndarray, alpha: np.ndarray) -> bool:
+    """Move `alpha` to the optimum by guessing which samples are on the margin. False if that fails."""
     n = len(alpha)
     trial, on_margin = alpha.copy(), np.empty(n, np.bool_)
     free, sides, weights = np.empty(n, np.int64), np.empty((2, n)), np.empty(n)
@@ -63,7 +64,7 @@ def _active_set_start(gram: np.ndarray, signs: np.ndarray, upper: np.ndarray, al
                 free[size], sides[0, size], sides[1, size] = t, signs[t] - dot(gram[t], weights, n) - balance, 1.0
                 size += 1
         if size == 0 or not _solve_margin(gram, free[:size], sides):
-            return
+            break
         total = 0.0
         for i in range(size):
             balance += sides[0, i]
@@ -82,7 +83,30 @@ def _active_set_start(gram: np.ndarray, signs: np.ndarray, upper: np.ndarray, al
         if changes == 0:
             for t in range(n):
                 alpha[t] = trial[t]
-            return
+            return True
+    return False
+
+
+@njit(cache=True, nogil=True)
+def _refit(
+    gram: np.ndarray,
+    columns: np.ndarray,
+    alive: np.ndarray,
+    signs: np.ndarray,
+    upper: np.ndarray,
+    alpha: np.ndarray,
+    tol: float,
+) -> np.ndarray:
+    """Update `alpha`, and return minus the size of the weight of each feature that is `alive`."""
+    # Where the guess fails, a rough SMO usually corrects it. SMO is slow only in its last digits.
+    for tolerance in (100 * tol, 10 * tol, tol):
+        if _solve_by_active_set(gram, signs, upper, alpha):
+            break
+        solve_dual(gram, np.arange(len(alpha)), signs, upper, alpha, tolerance, 10**6)
+    pulls, demerits = alpha * signs, np.empty(len(alive))
+    for j, feature in enumerate(alive):
+        demerits[j] = -abs(dot(columns[feature], pulls, len(pulls)))
+    return demerits
 
 
 def elimination_ranks(
@@ -109,22 +133,18 @@ def elimination_ranks(
     ranks = np.empty((len(counts), X.shape[1]), dtype=int)
     for rank, count in zip(ranks, counts, strict=True):
         drawn = np.flatnonzero(count)
-        gram, columns = shared[drawn][:, drawn].copy(), by_feature.take(drawn, axis=1)
+        gram, columns = shared[drawn].take(drawn, axis=1), by_feature.take(drawn, axis=1)
         signs, upper = np.where(is_case[drawn], 1.0, -1.0), count[drawn].astype(float)
-        rows, alpha, alive = np.arange(len(drawn)), upper / 2, np.arange(X.shape[1])
+        alpha, order, n_alive = upper / 2, np.arange(X.shape[1]), X.shape[1]
         while True:
-            _active_set_start(gram, signs, upper, alpha)
-            solve_dual(gram, rows, signs, upper, alpha, tol, 10**6)
-            order = np.argsort(-np.abs(columns @ (alpha * signs)))
-            alive = alive[order]
-            if len(order) <= n_features:
+            alive = order[:n_alive]
+            alive[:] = alive[_refit(gram, columns, alive, signs, upper, alpha, tol).argsort()]
+            if n_alive <= n_features:
                 break
-            n_kept = max(len(order) - max(int(step * len(order)), 1), n_features)
-            rank[alive[n_kept:]] = np.arange(n_kept, len(order)) + 1
-            dropped = columns.take(order[n_kept:], axis=0)
-            gram -= dropped.T @ dropped
-            alive, columns = alive[:n_kept], columns.take(order[:n_kept], axis=0)
-        rank[alive] = np.arange(len(alive)) + 1
+            n_alive = max(n_alive - max(int(step * n_alive), 1), n_features)
+            dropped = columns.take(alive[n_alive:], axis=0).T
+            gram = dgemm(-1.0, dropped, dropped, 1.0, gram.T, trans_b=True, overwrite_c=True).T
+        rank[order] = np.arange(len(order)) + 1
     return ranks
 
 
@@ -138,10 +158,21 @@ def bootstrap_counts(is_case: np.ndarray, n_bootstraps: int, seed: int) -> np.nd
 
 
 class RFESelector(RankingSelector):
-    """Keep the last `n_features` standardised features in `elimination_ranks`.
+    """Keep the features that survive recursive elimination by a linear SVM of cost 1 on standardised values.
 
-    With `n_bootstraps`, it is ensemble RFE (Abeel et al. 2010, Bioinformatics 26:392): the ranks of that many
-    bootstrap samples, drawn from `random_state`, are summed. `scores_` is minus the mean rank.
+    `scores_` is minus the rank of a feature, or minus its mean rank over the bootstraps.
+
+    Parameters
+    ----------
+    n_features
+        How many features to keep.
+    n_bootstraps
+        Above 0, this is ensemble RFE (Abeel et al. 2010, Bioinformatics 26:392): the elimination is repeated on
+        so many bootstrap samples, drawn within the classes.
+    step
+        The share of the remaining features that each round drops.
+    random_state
+        Decides the bootstrap samples.
     """
 
     def __init__(self, n_features: int = 10, n_bootstraps: int = 0, step: float = 0.2, random_state: int = 0) -> None:

@@ -4,12 +4,20 @@ import numpy as np
 
 from mirlib.preprocess.scales import varies
 from mirlib.select.base import RankingSelector, one_against_rest
-from mirlib.select.ttest import group_moments
 
 __all__ = ["SAMSelector"]
 
 # Fewer features leave under five in each of the 100 bins, too few for a MAD.
 FEWEST_FOR_SEARCH = 500
+
+
+def _differences_and_errors(X: np.ndarray, is_case: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Differences of the class means and their pooled standard errors. `is_case` may hold several shuffles as rows."""
+    centred, share = X - X.mean(axis=0), is_case.mean()
+    inverse_size = 1 / (len(X) * share * (1 - share))
+    differences = inverse_size * is_case @ centred
+    within = np.einsum("ij,ij->j", centred, centred) * inverse_size - differences**2
+    return differences, np.sqrt(within.clip(0) / max(len(X) - 2, 1))
 
 
 def sam_statistics(X: np.ndarray, is_case: np.ndarray) -> tuple[np.ndarray, float]:
@@ -20,10 +28,7 @@ def sam_statistics(X: np.ndarray, is_case: np.ndarray) -> tuple[np.ndarray, floa
     deviations in 100 bins of s. With fewer than 500 features it is the 5% quantile.
     Constant features have d = 0.
     """
-    (mean1, squares1), (mean0, squares0) = group_moments(X[is_case]), group_moments(X[~is_case])
-    pooled = (squares1 + squares0) / max(len(X) - 2, 1)
-    errors, differences = np.sqrt(pooled * (1 / is_case.sum() + 1 / (~is_case).sum())), mean1 - mean0
-    usable = varies(X)
+    (differences, errors), usable = _differences_and_errors(X, is_case), varies(X)
     if usable.sum() >= FEWEST_FOR_SEARCH:
         s0 = _best_offset(differences[usable], errors[usable])
     else:
@@ -55,7 +60,34 @@ def _median(values: np.ndarray) -> np.ndarray:
 
 
 class SAMSelector(RankingSelector):
-    """Keep the `n_features` features with the largest |d|, which is the order of SAM's pooled p-values."""
+    """Keep the features with the strongest evidence in the significance analysis of microarrays (Tusher et al. 2001).
+
+    Its statistic d is a t statistic with a constant added to the standard error. `scores_` is the size of d.
+
+    Parameters
+    ----------
+    n_features
+        How many features to keep.
+    n_permutations
+        Above 0, `scores_` is minus the p-value of d among the d of all features under so many shuffles of the
+        labels. The order is the same, except that the strongest features tie, and the earlier ones then win.
+    random_state
+        Decides the shuffles.
+    """
+
+    def __init__(self, n_features: int = 10, n_permutations: int = 0, random_state: int = 0) -> None:
+        self.n_features = n_features
+        self.n_permutations = n_permutations
+        self.random_state = random_state
 
     def score_features(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-        return one_against_rest(lambda is_case: np.abs(sam_statistics(X, is_case)[0]), y)
+        def score(is_case: np.ndarray) -> np.ndarray:
+            d, s0 = sam_statistics(X, is_case)
+            if not self.n_permutations:
+                return np.abs(d)
+            shuffles = np.random.default_rng(self.random_state).permuted([is_case] * self.n_permutations, axis=1)
+            differences, errors = _differences_and_errors(X, shuffles)
+            null = np.sort((np.abs(differences) / np.maximum(errors + s0, 1e-30)).astype(np.float32), axis=None)
+            return np.searchsorted(null, np.abs(d)) / (null.size + 1) - 1
+
+        return one_against_rest(score, y)

@@ -32,18 +32,20 @@ def welch_test(X: np.ndarray, is_case: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return t, 2 * stdtr(df, -np.abs(t))
 
 
-def ttest_scores(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Minus log10 of Welch's p. With more than two classes, the best of each class against the rest."""
-
-    def score(is_case: np.ndarray) -> np.ndarray:
-        t, p = welch_test(X, is_case)
-        return np.where(p > 1e-300, -np.log10(p.clip(1e-300)), 300 + np.abs(t))
-
-    return one_against_rest(score, y)
-
-
 class TTestSelector(RankingSelector):
-    """Keep the `n_features` features with the smallest p in Welch's test."""
+    """Keep the features with the smallest p in Welch's t-test.
+
+    `scores_` is minus log10 of p. With more than two classes, it is the best of each class against the rest.
+
+    Parameters
+    ----------
+    n_features
+        How many features to keep.
+    """
 
     def score_features(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-        return ttest_scores(X, y)
+        def score(is_case: np.ndarray) -> np.ndarray:
+            t, p = welch_test(X, is_case)
+            return np.where(p > 1e-300, -np.log10(p.clip(1e-300)), 300 + np.abs(t))
+
+        return one_against_rest(score, y)

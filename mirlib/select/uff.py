@@ -47,7 +47,15 @@ def entropy_contributions(X: np.ndarray) -> np.ndarray:
 
 
 class UFFSelector(RankingSelector):
-    """Keep the `n_features` features that add most to the SVD entropy. Labels are not used."""
+    """Keep the features whose removal most lowers the entropy of the singular values. Labels are not used.
+
+    This is unsupervised feature filtering (Varshavsky et al. 2006, Bioinformatics 22:e507).
+
+    Parameters
+    ----------
+    n_features
+        How many features to keep.
+    """
 
     uses_labels = False
 

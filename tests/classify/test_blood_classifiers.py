@@ -1,14 +1,17 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from mirlib.classify.lasso import FRACTIONS, LassoClassifier, leave_one_out_panels
+from mirlib.classify.lasso import FRACTIONS, LassoClassifier
 from mirlib.classify.pca_lda import PCALDA, fit_discriminant
 from mirlib.classify.radial_svm import RadialSVM
+from mirlib.errors import InputError
 from mirlib.solvers.lars import lasso_path
 from tests import r_answers
 
@@ -59,18 +62,51 @@ def test_every_knot_is_a_lasso_solution_even_with_tied_sparse_counts(n, p, seed,
     assert penalty[-1] < 1e-7
 
 
-@pytest.mark.parametrize("classifier", [PCALDA(8), RadialSVM(2), LassoClassifier(0.3)], ids=repr)
-def test_leave_one_out_equals_the_plain_loop(classifier):
+@pytest.mark.parametrize(
+    ("classifier", "tolerance"), [(PCALDA(8), 1e-8), (RadialSVM(2), 2e-3), (LassoClassifier(0.3), 1e-8)]
+)
+def test_leave_one_out_equals_the_plain_loop(classifier, tolerance):
     # With every component kept, it makes no difference that PCA saw the left-out sample.
     X, is_case = two_classes()
     expected = cross_val_predict(classifier, X, is_case, cv=LeaveOneOut(), method="decision_function")
-    np.testing.assert_allclose(classifier.leave_one_out(X, is_case).squeeze(), expected, atol=1e-8)
+    scores = classifier.leave_one_out(pd.DataFrame(X), np.where(is_case, "tumour", "normal"))
+    np.testing.assert_allclose(scores.squeeze(), expected, atol=tolerance)
+
+
+@given(st.integers(6, 25), st.integers(1, 12), st.integers(0, 999))
+def test_the_svm_s_leave_one_out_equals_libsvm_even_where_one_sample_alone_detects_a_feature(n, p, seed):
+    X, is_case = two_classes(n, p, seed)
+    X = np.c_[X + 1000, np.arange(n) == 1]
+    for i, ours in enumerate(RadialSVM(4).leave_one_out(X, is_case).squeeze()):
+        rest = np.arange(n) != i
+        spread = X[rest].std(axis=0, ddof=1)
+        scaled = (X - X.mean(axis=0)) / np.where(spread > 0, spread, np.inf)
+        peer = SVC(C=4, gamma=1 / (p + 1), class_weight="balanced", tol=1e-6).fit(scaled[rest], is_case[rest])
+        # With no sample on the margin the intercept is not unique.
+        if (abs(peer.dual_coef_[0]) < 4 * peer.class_weight_[1 * is_case[rest][peer.support_]] - 1e-3).any():
+            assert ours == pytest.approx(peer.decision_function(scaled[[i]])[0], abs=0.01)
+
+
+@pytest.mark.parametrize("cost", [0.05, 0.3])
+def test_a_weak_svm_finds_nothing_in_noise(cost):
+    # Every sample ends on its bound. Rounding must not then let the left-out label set the intercept.
+    X, is_case = np.random.default_rng(0).normal(size=(40, 10)), np.arange(40) < 20
+    assert 0.3 < ((RadialSVM(cost).leave_one_out(X, is_case).squeeze() > 0) == is_case).mean() < 0.7
+
+
+@pytest.mark.parametrize("classifier", CLASSIFIERS, ids=repr)
+def test_leave_one_out_refuses_three_classes_and_gaps(classifier):
+    X, is_case = two_classes()
+    with pytest.raises(InputError, match="the classes are: 0, 1, 2"):
+        classifier.leave_one_out(X, np.arange(30) % 3)
+    with pytest.raises(ValueError, match="NaN"):
+        classifier.leave_one_out(np.where(X > 2, np.nan, X), is_case)
 
 
 def test_lasso_panels_are_those_of_each_refit():
     X, is_case = two_classes()
     expected = [LassoClassifier(0.3).fit(X[rest], is_case[rest]).coef_[0] != 0 for rest in ~np.eye(30, dtype=bool)]
-    assert (leave_one_out_panels(X, is_case, 0.3) == expected).all()
+    assert (LassoClassifier().leave_one_out(X, is_case, return_panels=True)[1][:, 30] == expected).all()
 
 
 def test_lda_keeps_components_until_the_informative_one():

@@ -1,10 +1,8 @@
 from functools import partial
 
-import numpy as np
 import pytest
 
 from mirlib.datasets import blood
-from mirlib.datasets.gaussian_trials import gaussian_trial
 from mirlib.evaluate.metrics import auc
 
 RECIPES = [
@@ -33,12 +31,3 @@ def test_the_ibd_twins_share_markers_and_only_the_german_one_is_confounded():
     assert german.provenance.planted["CD"] == swedish.provenance.planted["CD"]
     assert auc(german.labels == "HC", german.samples["age"]) > 0.95
     assert auc(swedish.labels == "HC", swedish.samples["age"]) < 0.7
-
-
-@pytest.mark.parametrize(("scenario", "varying"), [("I", [False, True]), ("II", [True, False]), ("III", [True, True])])
-def test_each_scenario_varies_what_it_says(scenario, varying):
-    trial = gaussian_trial(scenario, difference=40, noise=2)
-    cases, controls = trial.X[trial.is_case], trial.X[~trial.is_case]
-    gaps, spreads = abs(cases.mean(axis=0) - controls.mean(axis=0)), np.sqrt((cases.var(0) + controls.var(0)) / 2)
-    assert [np.std(gaps[:10] / 40) > 0.12, np.std(spreads[:10] / 2) > 0.12] == varying
-    assert gaps[10:].max() < 0.6

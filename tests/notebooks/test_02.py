@@ -13,7 +13,7 @@ def test_demo_recovers_the_planted_signal_and_flags_the_planted_confounder(demo_
     assert 0.7 < run.results["balanced_accuracy"] < run.results["optimistic_balanced_accuracy"]
     assert run.results["lasso_balanced_accuracy"] > 0.85
     # Markers are planted among the most abundant miRNAs, so the panel beats miRNAs from anywhere.
-    assert run.results["median_percentile"] > 80
+    assert run.results["median_percentile"] > 80 and run.results["svm_median_percentile"] > 80
     assert run.table("age").query("`AUC of age` > 0.8")["cohort"].tolist() == ["CD, Germany", "UC, Germany"]
 
 
@@ -22,8 +22,8 @@ def test_the_template_runs_offline_and_leads_with_the_nested_estimate(user_run):
     run = user_run("02", **parameters | {key: NOTEBOOKS.parent / parameters[key] for key in ("matrix", "samples")})
     nested = run.table("nested").set_index("method").loc["panel, PCA-LDA"]
     assert run.table("panel_rows")["case against control"].tolist() == [1, 1, 1, 1]
-    assert run.results["balanced_accuracy"] == pytest.approx(nested["balanced_accuracy"], abs=1e-4)
-    assert f"{nested['balanced_accuracy']:.2f} (95% interval" in run.results["findings"][0]
+    assert run.results["balanced_accuracy"] == pytest.approx(nested["balanced accuracy"], abs=1e-4)
+    assert f"{nested['balanced accuracy']:.2f} (95% interval" in run.results["findings"][0]
 
 
 def test_the_real_replication(real_run):
@@ -35,7 +35,10 @@ def test_the_real_replication(real_run):
     assert run.claims.loc["02.ad_udb_lda_accuracy", "ours"] == pytest.approx(0.829, abs=5e-4)
     assert run.table("panel_rows")["Alzheimer"].sum() == 14
     assert run.table("age")["AUC of age"][0] == pytest.approx(0.996, abs=1e-3)
-    assert (run.table("random_panels")["p"] < 0.05).mean() < 0.5
+    ranks = run.table("random_panels").set_index(["classifier", "drawn"]).sort_index()
+    assert (ranks.loc["PCA-LDA"]["percentile"] > 50).groupby("drawn").sum().tolist() == [7, 3]
+    assert ranks.loc[("SVM", "at random"), "percentile"].median() > 85
+    assert (ranks["p"] < 0.05).mean() < 0.5
 
 
 @pytest.mark.real

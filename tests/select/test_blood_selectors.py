@@ -17,7 +17,7 @@ from mirlib.names import MirBase
 from mirlib.preprocess.scales import standardized
 from mirlib.select import gsmmd
 from mirlib.select.lasso import LassoSelector
-from mirlib.select.panel import AbundanceSelector, FixedSelector, match_panel
+from mirlib.select.panel import AbundanceSelector, FixedSelector, match_panel, random_panels
 from mirlib.select.pca import PCASelector, feature_embedding, outlier_q_values
 from mirlib.select.rfe import RFESelector, bootstrap_counts, elimination_ranks
 from mirlib.select.sam import SAMSelector, sam_statistics
@@ -25,7 +25,14 @@ from mirlib.select.ttest import TTestSelector, welch_test
 from mirlib.select.uff import UFFSelector, entropy_contributions
 from tests import r_answers
 
-SUPERVISED = [TTestSelector(4), SAMSelector(4), LassoSelector(4), RFESelector(4), RFESelector(4, n_bootstraps=5)]
+SUPERVISED = [
+    TTestSelector(4),
+    SAMSelector(4),
+    SAMSelector(4, 20),
+    LassoSelector(4),
+    RFESelector(4),
+    RFESelector(4, n_bootstraps=5),
+]
 ALL = [*SUPERVISED, PCASelector(4), UFFSelector(4), AbundanceSelector(4), gsmmd.GsMMDSelector(4)]
 shapes = st.tuples(st.integers(4, 25), st.integers(3, 40), st.integers(0, 999))
 
@@ -108,6 +115,24 @@ def test_sam_matches_samr(case):
     np.testing.assert_allclose(d, case["d"], atol=1e-8)
 
 
+def test_sam_s_p_values_pool_the_statistics_of_all_shuffles():
+    X, is_case = planted(effect=0.7)
+    d, s0 = sam_statistics(X, is_case)
+    null = []
+    for shuffle in np.random.default_rng(3).permuted([is_case] * 30, axis=1):
+        difference = X[shuffle].mean(axis=0) - X[~shuffle].mean(axis=0)
+        null.append(difference / (difference / stats.ttest_ind(X[shuffle], X[~shuffle]).statistic + s0))
+    reached = (np.abs(null).reshape(-1, 1) >= abs(d)).sum(axis=0)
+    np.testing.assert_allclose(-SAMSelector(4, 30, 3).fit(X, is_case).scores_, (reached + 1) / (30 * 120 + 1))
+
+
+def test_by_p_value_sam_takes_the_first_of_the_features_that_no_shuffle_reaches():
+    X, is_case = planted()
+    X[is_case, 3] -= 3
+    assert SAMSelector(1).fit(X, is_case).get_support(indices=True) == [3]
+    assert SAMSelector(1, n_permutations=100).fit(X, is_case).get_support(indices=True) == [0]
+
+
 def test_lasso_selects_in_the_order_of_entry():
     X, is_case = planted(effect=0.8)
     order = lars_path(standardized(X), is_case - is_case.mean(), method="lasso", max_iter=8)[1]
@@ -183,6 +208,16 @@ def test_the_panel_is_found_under_old_and_new_names_without_mirbase():
     matches = match_panel(["hsa-miR-16-5p", "hsa-miR-92a", "hsa-miR-425-3p"], MirBase())
     found = {name: features for name, features in matches.items() if features}
     assert found == {"hsa-miR-16": ["hsa-miR-16-5p"], "hsa-miR-92a": ["hsa-miR-92a"]}
+
+
+def test_random_panels_avoid_the_panel_and_the_undetected_and_match_abundance():
+    X = np.tile(np.arange(100.0), (6, 1))
+    X[:, :10] = 0
+    anywhere, nearby = (random_panels(X, [50, 51, 52], 300, matched, excluded=[53]) for matched in (False, True))
+    assert set(anywhere.flat) == set(range(10, 100)) - {50, 51, 52, 53}
+    assert abs(nearby - 51).max() <= 9
+    assert (np.diff(anywhere) > 0).all()
+    assert random_panels(X[:, 50:54], [1, 2], 5).shape == (0, 2)
 
 
 @pytest.mark.parametrize(

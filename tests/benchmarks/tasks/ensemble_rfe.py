@@ -1,7 +1,7 @@
 """SVM-RFE on 40 bootstrap samples, dropping a fifth of the remaining miRNAs in each round."""
 
 import numpy as np
-from sklearn.feature_selection import RFE
+from sklearn import config_context
 from sklearn.svm import SVC
 
 from mirlib.preprocess.scales import standardized
@@ -15,31 +15,25 @@ def workload(scale):
     return lambda: -RFESelector(10, n_bootstraps=40).fit(X, is_case).scores_
 
 
-def _bootstraps(X, is_case):
-    scaled = standardized(X)
-    for count in bootstrap_counts(is_case, 40, seed=0):
-        yield scaled[count > 0], is_case[count > 0], count[count > 0]
-
-
+@config_context(assume_finite=True, skip_parameter_validation=True)
 def _by_svc(X, is_case):
-    """The same rounds as ours, which scikit-learn's RFE cannot make: its step does not shrink."""
-    ranks = []
-    for values, y, weight in _bootstraps(X, is_case):
-        order, n_alive = np.arange(X.shape[1]), X.shape[1]
+    """All bootstraps share the first kernel, and each round subtracts the dropped miRNAs from it."""
+    scaled, ranks = standardized(X), []
+    shared = scaled @ scaled.T
+    for count in bootstrap_counts(is_case, 40, seed=0):
+        drawn, order, n_alive = np.flatnonzero(count), np.arange(X.shape[1]), X.shape[1]
+        kernel, columns = shared[np.ix_(drawn, drawn)], scaled[drawn].T.copy()
         while True:
-            svm = SVC(kernel="linear").fit(values[:, order[:n_alive]], y, sample_weight=weight)
-            order[:n_alive] = order[np.argsort(-abs(svm.coef_[0]))]
+            svm = SVC(kernel="precomputed").fit(kernel, is_case[drawn], sample_weight=count[drawn])
+            pulls, alive = np.bincount(svm.support_, svm.dual_coef_[0], len(drawn)), order[:n_alive]
+            alive[:] = alive[np.argsort(-abs(columns[alive] @ pulls))]
             if n_alive == 10:
                 break
             n_alive = max(n_alive - n_alive // 5, 10)
+            dropped = columns[alive[n_alive:]]
+            kernel -= dropped.T @ dropped
         ranks.append(np.argsort(order) + 1)
     return np.mean(ranks, axis=0)
-
-
-def _by_rfe(X, is_case):
-    """As many fits as ours, with a constant step."""
-    rfe = RFE(SVC(kernel="linear"), n_features_to_select=10, step=41)
-    return [rfe.fit(values, y, sample_weight=weight).ranking_ for values, y, weight in _bootstraps(X, is_case)]
 
 
 def _agrees(ours, theirs):
@@ -50,8 +44,5 @@ def _agrees(ours, theirs):
 
 def contest():
     X, is_case = lung_cancer(1)
-    peers = [
-        Peer("scikit-learn RFE", lambda: _by_rfe(X, is_case)),
-        Peer("a loop of scikit-learn SVC", lambda: _by_svc(X, is_case), agrees=_agrees),
-    ]
-    return Contest("40 bootstraps, 863 miRNAs x 102 samples", workload(1), peers)
+    peer = Peer("scikit-learn SVC on a shared precomputed kernel", lambda: _by_svc(X, is_case), agrees=_agrees)
+    return Contest("40 bootstraps, 863 miRNAs x 102 samples", workload(1), [peer])

@@ -1,9 +1,12 @@
 """Selection by PCA and leave-one-out PCA-LDA, for every pair of 15 groups."""
 
+from itertools import combinations
+
+import numpy as np
+
+from mirlib.classify.pca_lda import PCALDA
 from mirlib.datasets import blood
 from mirlib.datasets.simulate import simulate_cohort
-from mirlib.evaluate.two_class.pairs import all_pairs
-from mirlib.evaluate.two_class.protocols import Method
 from mirlib.preprocess.scales import zscore_samples
 from mirlib.select.pca import PCASelector
 from tests.benchmarks.harness import REAL, Contest, Peer, run_r
@@ -27,17 +30,24 @@ def _cohort(scale):
     return cohort.with_values(zscore_samples(cohort.values))
 
 
+def _all_pairs(cohort):
+    """Notebook 01's protocol: the best number of components from 2 up, and the right calls there."""
+    X, (codes, classes) = np.ascontiguousarray(cohort.values), cohort.labels.factorize()
+    for first, second in combinations(range(len(classes)), 2):
+        rows = (codes == first) | (codes == second)
+        values, is_case = X[rows], codes[rows] == second
+        odds = PCALDA().leave_one_out(values[:, PCASelector().choose(values)[0]], is_case).to_numpy()
+        n_right = ((odds.T[1:] > 0) == is_case).sum(axis=1)
+        yield [2 + n_right.argmax(), n_right.max()]
+
+
 def workload(scale):
     cohort = _cohort(scale)
-    return lambda: all_pairs(cohort, list(cohort.labels.unique()), Method(PCASelector()))
-
-
-def _agrees(ours, theirs):
-    return ours.assign(hits=ours["tn"] + ours["tp"])[["n_components", "hits"]].to_numpy().tolist() == theirs
+    return lambda: list(_all_pairs(cohort))
 
 
 def contest():
     cohort = _cohort(1)
     tables = {"values": cohort.values, "labels": cohort.labels}
-    peer = Peer("R prcomp + MASS::lda(CV=TRUE)", lambda: run_r(R, ["MASS"], **tables), agrees=_agrees)
+    peer = Peer("R prcomp + MASS::lda(CV=TRUE)", lambda: run_r(R, ["MASS"], **tables), agrees=np.array_equal)
     return Contest("105 pairs of groups, 863 miRNAs", workload(1), [peer])

@@ -23,15 +23,20 @@ def workload(scale):
     return lambda: entropy_contributions(X)
 
 
-def _by_svd(X):
-    def entropy(matrix):
-        squares = np.linalg.svd(matrix.T, compute_uv=False) ** 2
+def _by_eigvalsh(X):
+    def entropy(gram):
+        squares = np.linalg.eigvalsh(gram).clip(0)
         return entr(squares / squares.sum()).sum() / np.log(X.shape[1])
 
-    return entropy(X) - np.array([entropy(np.delete(X, j, axis=1)) for j in range(X.shape[1])])
+    gram = X @ X.T
+    return entropy(gram) - np.array([entropy(gram - np.outer(feature, feature)) for feature in X.T])
+
+
+def _agrees(ours, theirs):
+    return np.allclose(ours, theirs, rtol=0, atol=1e-10)
 
 
 def contest():
     X, _ = lung_cancer(1)
-    peer = Peer("one SVD a miRNA", lambda: _by_svd(X), agrees=lambda a, b: np.allclose(a, b, rtol=0, atol=1e-10))
+    peer = Peer("eigvalsh of the downdated Gram matrix", lambda: _by_eigvalsh(X), agrees=_agrees)
     return Contest("863 miRNAs x 102 samples", workload(1), [peer])
