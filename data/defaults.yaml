@@ -69,7 +69,7 @@
   scale: null
   reference: []
   panel_size: null
-  selectors: [PCA, t-test, lasso, fixed panel]
+  selectors: [PCA, t-test, lasso, elastic net, fixed panel]
   classifiers: [logistic, PCA-LDA, SVM]
   permutations: null
   validation_matrix: null

@@ -3,6 +3,7 @@
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
+from scipy.special import expit
 from sklearn.metrics import roc_curve
 
 from mirlib.classify.base import balanced_weights
@@ -33,7 +34,7 @@ def roc_and_calibration(performances: dict[str, Performance]) -> Figure:
         truth, weights = (each.repeat(rounds.shape[1]) for each in (own, weights))
         label = f"{name}, {case}: {area}, n = {own.sum()} against {(~own).sum()}"
         (line,) = left.plot(*roc_curve(truth, rounds.ravel())[:2], label=label)
-        bands = reliability(rounds.ravel(), truth, np.linspace(0, 1, 6), weights)
+        bands = reliability(expit(rounds.ravel()), truth, np.linspace(0, 1, 6), weights)
         right.plot(bands["stated"], bands["observed"], color=line.get_color(), linewidth=1)
         right.scatter(
             bands["stated"], bands["observed"], 15 + 250 * bands["samples"] / len(own), color=line.get_color()

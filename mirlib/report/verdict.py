@@ -17,7 +17,7 @@ _WORTHWHILE_GAIN = 0.01
 _OPENINGS = {
     "no signal": "No signal was found, so no panel can be recommended.",
     "confounded": "Do not trust this panel: it may be measuring something other than the condition.",
-    "not replicated": "Do not trust this panel: it did not hold in another cohort.",
+    "not replicated": "Do not trust this panel: it was not shown to hold in another cohort.",
     "qualified signal": "There is a signal, but trust this panel only with care.",
     "signal": "There is a signal, and no check explains it away.",
 }
@@ -61,13 +61,13 @@ def panel_verdict(
     added
         The table of `nested_performance(result).added_value`.
     elsewhere
-        A row for each cohort that took no part in training, with its `AUC` and the bounds `low` and `high`.
+        A row for each cohort that took no part in training, and three columns: the AUC and its bounds.
     doubts
         Sentences on anything else that limits the panel's use.
     """
     found: dict[str, list[str]] = {level: [] for level in _OPENINGS}
-    if p >= 0.05:
-        found["no signal"].append(f"The search did not clearly beat shuffled labels (p = {p:.2g}).")
+    level, beat = ("signal", "beat") if p < 0.05 else ("no signal", "did not clearly beat")
+    found[level].append(f"The search {beat} shuffled labels (p = {p:.2g}).")
     flagged = [] if confounders is None else confounders[confounders["confounded"]].to_dict("records")
     adds = added is not None and added["low"].iloc[-1] > _WORTHWHILE_GAIN
     grave = "confounded" if flagged and not adds else "qualified signal"
@@ -78,9 +78,11 @@ def panel_verdict(
         gain = "{:+.3f} (95% interval {:+.3f} to {:+.3f})".format(*added.iloc[-1])
         rivals = added.attrs["covariates"]
         found["signal" if adds else grave].append(f"Beyond {rivals}, the panel changes the AUC by {gain}.")
-    for name, (area, low, high) in [] if elsewhere is None else elsewhere[["AUC", "low", "high"]].iterrows():
-        figure = f"In {name}, which took no part in training, the AUC is {area:.2f} ({low:.2f} to {high:.2f})."
+    tested = {} if elsewhere is None else elsewhere.T
+    for name, (area, low, high) in tested.items():
+        figure = f"In {name}, the AUC is {area:.2f} (95% interval {low:.2f} to {high:.2f})."
         found["signal" if low > 0.5 else "not replicated"].append(figure)
+    found["signal"] += ["The panel has not been tested in another cohort."] * (not len(tested))
     found["qualified signal"] += doubts
-    level = next((level for level, reasons in found.items() if reasons), "signal")
+    level = next(level for level, reasons in found.items() if reasons)
     return Verdict(level, tuple(reason for reasons in found.values() for reason in reasons))

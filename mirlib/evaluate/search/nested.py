@@ -25,7 +25,7 @@ from mirlib.evaluate.metrics import balanced_accuracy
 from mirlib.evaluate.search.study import Study
 from mirlib.evaluate.search.training import Candidate, Search, TrainingSet
 from mirlib.evaluate.splits import Split, stratified_folds
-from mirlib.evaluate.two_class.stability import nogueira_index
+from mirlib.evaluate.stability import nogueira_index
 from mirlib.parallel import progress
 from mirlib.preprocess.reference import Normalization
 
@@ -63,11 +63,11 @@ def score_candidates(
     """
 
     def scored(training: TrainingSet, rows: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
-        tested, scores = training.transform(rows), []
-        for labels in labellings:
-            fits = training.fit_candidates(labels, search.candidates)
-            scores.append([tested[:, features] @ weights.T + intercepts for features, weights, intercepts in fits])
-        return np.array(scores), [training.normalization_.features[fit.features] for fit in fits]
+        fits = [training.fit_candidates(labels, search.candidates) for labels in labellings]
+        used = np.unique(np.concatenate([fit.features for row in fits for fit in row]))
+        tested = training.normalization_.keeping(used).standardized(study.levels[rows])
+        scores = [[tested[:, used.searchsorted(panel)] @ weights.T + b for panel, weights, b in row] for row in fits]
+        return np.array(scores), [training.normalization_.features[fit.features] for fit in fits[-1]]
 
     pairs = list(combinations_with_replacement(range(folds.max() + 1), 2))
     splits = [(~np.isin(folds, pair), np.isin(folds, pair)) for pair in pairs]

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy.special import logit
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -66,9 +65,14 @@ class Performance(HeldOut):
         return self.truth.cat.codes.to_numpy(int)
 
     def against_rest(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-        """For each class, or only the case if there are two: its samples, and its probabilities by round."""
-        cases = [1] if len(self.classes) == 2 else np.unique(self._true)
-        return {self.classes[k]: (self._true == k, self.scores[:, :, k]) for k in cases}
+        """For each class, or only the case if there are two: its samples, and its log odds by round."""
+        cases, odds = [1] if len(self.classes) == 2 else np.unique(self._true), _log_odds(self.scores)
+        return {self.classes[k]: (self._true == k, odds[:, :, k]) for k in cases}
+
+    @property
+    def auc(self) -> float:
+        """The area under the ROC curve."""
+        return float(np.mean([metrics.auc(own, rounds) for own, rounds in self.against_rest().values()]))
 
     @property
     def auc_interval(self) -> tuple[float, float]:
@@ -93,7 +97,7 @@ class Performance(HeldOut):
         """The slope of a logistic regression on the stated log odds. Below 1, the probabilities are too sure."""
         # The slight penalty keeps the slope finite where the classes are perfectly apart.
         model, sides = LogisticRegression(C=100), self.against_rest().values()
-        fits = (model.fit(_log_odds(stated)[:, None], own) for own, rounds in sides for stated in rounds.T)
+        fits = (model.fit(stated[:, None], own) for own, rounds in sides for stated in rounds.T)
         return float(np.mean([fit.coef_[0, 0] for fit in fits]))
 
     def by_class(self) -> pd.DataFrame:
@@ -115,7 +119,7 @@ class Performance(HeldOut):
             The share of cases among the people to be tested. The stated probabilities are moved to it.
         """
         limits, is_case = np.linspace(0, min(10 * prevalence, 0.9), 46)[1:], self._true > 0
-        evidence = -_log_odds(self.scores[:, :, 0]) - np.log(len(self.classes) - 1)
+        evidence = -_log_odds(self.scores)[:, :, 0] - np.log(len(self.classes) - 1)
         alarms = (evidence + logit(prevalence))[..., None] > logit(limits)
         rates = {"the panel": (alarms[is_case].mean((0, 1)), alarms[~is_case].mean((0, 1))), "everyone": (1, 1)}
         weight = (1 - prevalence) * limits / (1 - limits)
@@ -148,31 +152,34 @@ class Performance(HeldOut):
         alone = cross_predict(model, given, true, splits).scores
         both = np.zeros_like(alone)
         for number, (split, probabilities) in enumerate(zip(splits, stated, strict=True)):
-            scores = cross_predict(model, np.hstack([given, _log_odds(probabilities[:, 1:])]), true, [split]).scores
+            scores = cross_predict(model, np.hstack([given, _log_odds(probabilities)[:, 1:]]), true, [split]).scores
             both[split[1], number * both.shape[1] // len(splits)] = scores[split[1], 0]
 
-        def judged(scores: np.ndarray, rows: np.ndarray = complete) -> Performance:
-            truth = self.truth.iloc[rows].cat.remove_unused_categories()
-            return Performance(truth, self.codes[rows], scores[rows], self.patients[rows])
-
+        truth, patients = self.truth.iloc[complete].cat.remove_unused_categories(), self.patients[complete]
         models = {"covariates alone": alone, "panel alone": self.scores[:, :, np.unique(true)], "both": both}
-        table = {name: (judged(scores).auc, *judged(scores).auc_interval) for name, scores in models.items()}
-        rng, people, gains = np.random.default_rng(seed), pd.factorize(self.patients[complete])[0], []
-        for counts in rng.multinomial(people.max() + 1, np.full(people.max() + 1, 1 / (people.max() + 1)), _BOOTSTRAPS):
-            rows = np.repeat(complete, counts[people])
-            if set(true[rows]) == set(true):
-                gains.append(judged(both, rows).auc - judged(alone, rows).auc)
+        judged = {
+            name: Performance(truth, self.codes[complete], each[complete], patients) for name, each in models.items()
+        }
+        table = {name: (each.auc, *each.auc_interval) for name, each in judged.items()}
+        before, after = (judged[name].against_rest().values() for name in ("covariates alone", "both"))
+        rng, people, gains = np.random.default_rng(seed), pd.factorize(patients)[0], []
+        for drawn in rng.integers(people.max() + 1, size=(_BOOTSTRAPS, people.max() + 1)):
+            rows = np.repeat(np.arange(len(people)), np.bincount(drawn, minlength=len(drawn))[people])
+            areas = [[metrics.auc(own[rows], rounds[rows]) for own, rounds in sides] for sides in (before, after)]
+            gains.append(np.mean(areas[1]) - np.mean(areas[0]))
         table["gain from the panel"] = (
             table["both"][0] - table["covariates alone"][0],
-            *np.percentile(gains, [2.5, 97.5]),
+            *np.nanpercentile(gains, [2.5, 97.5]),
         )
-        areas = pd.DataFrame.from_dict(table, orient="index", columns=["AUC", "low", "high"]).rename_axis("model")
-        areas.attrs["covariates"] = listed(covariates.columns)
-        return areas
+        summary = pd.DataFrame.from_dict(table, orient="index", columns=["AUC", "low", "high"]).rename_axis("model")
+        summary.attrs["covariates"] = listed(covariates.columns)
+        return summary
 
 
-def _log_odds(probabilities: ArrayLike) -> np.ndarray:
-    return logit(np.clip(probabilities, 1e-12, 1 - 1e-12))
+def _log_odds(probabilities: np.ndarray) -> np.ndarray:
+    """Against the sum of the other classes. In a foreign cohort 1 - p rounds to 0, and would lose the ranking."""
+    others = probabilities @ (1 - np.eye(probabilities.shape[-1]))
+    return np.log(probabilities + 1e-300) - np.log(others + 1e-300)
 
 
 def nested_performance(result: NestedResult) -> Performance:

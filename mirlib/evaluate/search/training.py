@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -99,14 +100,20 @@ class TrainingSet(BaseEstimator):
         """`labels` are those of the whole study. A selector ranks once, and each size takes the head of that."""
         codes, largest = labels[self.rows_], {selector: size for selector, size, _ in candidates}
         rankings = {name: self.ranking(name, codes, size) for name, size in largest.items()}
-        fits = []
-        for selector, size, classifier in candidates:
-            # A scikit-learn selector decides its own size in each training set.
-            features = rankings[selector][: size if callable(self.search.selectors[selector]) else None]
-            nothing = np.zeros((labels.max() + 1, 0)), np.zeros(labels.max() + 1)
-            fit = self.search.classifiers[classifier](self.X_[:, features], codes) if len(features) else nothing
-            fits.append(Fitted(features, *fit))
-        return fits
+
+        # Selectors often agree on the small panels.
+        @cache
+        def fitted(panel: tuple[int, ...], classifier: str) -> Fitted:
+            features = np.array(panel, dtype=int)
+            if not panel:
+                return Fitted(features, np.zeros((labels.max() + 1, 0)), np.zeros(labels.max() + 1))
+            return Fitted(features, *self.search.classifiers[classifier](self.X_[:, features], codes))
+
+        # A scikit-learn selector decides its own size in each training set.
+        heads = (
+            rankings[name][: size if callable(self.search.selectors[name]) else None] for name, size, _ in candidates
+        )
+        return [fitted(tuple(sorted(head)), each.classifier) for head, each in zip(heads, candidates, strict=True)]
 
     def ranking(self, name: str, codes: np.ndarray, size: int) -> np.ndarray:
         """The features that a selector picks, best first."""

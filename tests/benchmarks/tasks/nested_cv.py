@@ -1,114 +1,114 @@
-"""Notebook 06's comparison, against the same search written with `Pipeline` and `GridSearchCV`."""
-
-import tempfile
+"""Notebook 06's comparison, against a scikit-learn loop that normalises and ranks once a fold."""
 
 import numpy as np
-from joblib import cpu_count, parallel_config
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, PredefinedSplit
-from sklearn.pipeline import Pipeline
-from sklearn.svm import SVC
+from joblib import Parallel, cpu_count, delayed
+from scipy.optimize import minimize_scalar
+from scipy.special import expit, log_expit
+from scipy.stats import ttest_ind, zscore
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LogisticRegression, lars_path, lars_path_gram
+from sklearn.svm import LinearSVC
+from sklearn.utils.class_weight import compute_sample_weight
 
-from mirlib.classify.pca_lda import PCALDA
-from mirlib.datasets.simulate import simulate_cohort
-from mirlib.evaluate.search.candidates import FIXED, SELECTORS, plan_search
-from mirlib.evaluate.search.nested import draw_folds, nested_cv
-from mirlib.evaluate.search.study import design_study
-from mirlib.names import MirBase
-from mirlib.preprocess.reference import Assay
-from mirlib.preprocess.scales import zscore_samples
-from mirlib.select.panel import FixedSelector
-from mirlib.select.pca import PCASelector
+import mirlib as ml
+from mirlib.evaluate.search.nested import draw_folds
 from tests.benchmarks.harness import Contest, Peer
 
 
-class Normalise(TransformerMixin, BaseEstimator):
-    def __init__(self, min_share=0.2):
-        self.min_share = min_share
-
-    def fit(self, X, y=None):
-        everything = np.ones(X.shape[1], dtype=bool)
-        self.steps_ = Assay(X, "counts", everything, everything, None).learn(min_share=self.min_share)
-        return self
-
-    def transform(self, X):
-        return self.steps_.log_values(X)
+def order_of_entry(path):
+    entered = np.flatnonzero(path.any(axis=1))
+    return entered[np.argsort((path[entered] != 0).argmax(axis=1))]
 
 
-class LinearPCASelector(PCASelector):
-    def fit(self, X, y=None):
-        return super().fit(zscore_samples(2**X))
+def elastic_net(Z, y):
+    pool = np.argsort(-np.abs(y @ Z))[:100]
+    gram = Z[:, pool].T @ Z[:, pool] + 0.3 * len(Z) * np.eye(len(pool))
+    return pool[order_of_entry(lars_path_gram(y @ Z[:, pool], gram, n_samples=len(Z), method="lasso", max_iter=30)[2])]
 
 
-class Standardise(TransformerMixin, BaseEstimator):
-    def fit(self, X, y=None):
-        self.mean_, self.sd_ = X.mean(axis=0), X.std(axis=0, ddof=1)
-        return self
-
-    def transform(self, X):
-        return (X - self.mean_) / self.sd_
-
-
-def grid_search(study, search, folds, fold, memory=None):
-    """One outer fold, the plain way: the winning candidate and its calls.
-
-    It suits two classes of counts that fill the folds evenly, so that the mean over folds is the pooled figure.
-    """
-    grid = []
-    for selector, size, classifier in search.candidates:
-        select = (
-            FixedSelector(search.fixed)
-            if selector == FIXED
-            else (SELECTORS | {"PCA": LinearPCASelector})[selector](size)
-        )
-        classify = {
-            "logistic": LogisticRegression(class_weight="balanced", solver="newton-cholesky", tol=1e-8),
-            "PCA-LDA": PCALDA(),
-            "SVM": SVC(kernel="linear", C=1 / size, class_weight="balanced"),
+def fit_and_score(study, search, candidates, train, test):
+    """Each candidate's decision values for the `test` samples."""
+    values, y = study.cohort.values.to_numpy(float), study.codes[train]
+    normalizer = ml.preprocess.ReferenceNormalizer("counts", min_share=study.normalizer.min_share).fit(values[train], y)
+    X, unseen = normalizer.transform(values[train]), normalizer.transform(values[test])
+    mean, sd = X.mean(axis=0), X.std(axis=0, ddof=1)
+    Z, unseen = (X - mean) / sd, (unseen - mean) / sd
+    rankers = {
+        "PCA": lambda: np.argsort(
+            -np.hypot(*PCA(2, svd_solver="covariance_eigh").fit_transform(zscore(2**X, axis=1).T).T)
+        ),
+        "t-test": lambda: np.argsort(ttest_ind(Z[y == 1], Z[y == 0], equal_var=False).pvalue),
+        "lasso": lambda: order_of_entry(lars_path(Z, y - y.mean(), method="lasso", max_iter=30)[2]),
+        "elastic net": lambda: elastic_net(Z, y - y.mean()),
+        "fixed panel": lambda: np.flatnonzero(
+            np.isin(normalizer.normalization_.features, search.selectors["fixed panel"])
+        ),
+    }
+    rankings, scores = {name: rankers[name]() for name in {each.selector for each in candidates}}, []
+    for selector, size, classifier in candidates:
+        panel = rankings[selector][:size]
+        model = {
+            "logistic": LogisticRegression(class_weight="balanced", solver="newton-cholesky", tol=1e-6),
+            "PCA-LDA": ml.classify.PCALDA(),
+            "SVM": LinearSVC(C=1 / len(panel), class_weight="balanced", intercept_scaling=30, tol=1e-6, dual=False),
         }[classifier]
-        grid.append({"select": [select], "classify": [classify]})
-    X, y, train = study.assay.levels, study.codes, folds != fold
-    normalise = Normalise(np.bincount(y).min() / len(y) / 2)
-    steps = [("normalise", normalise), ("select", None), ("scale", Standardise()), ("classify", PCALDA())]
-    model = GridSearchCV(
-        Pipeline(steps, memory=memory),
-        grid,
-        scoring="balanced_accuracy",
-        cv=PredefinedSplit(folds[train]),
-        refit=lambda results: int(results["mean_test_score"].round(12).argmax()),
-        error_score="raise",
-    ).fit(X[train], y[train])
-    return search.candidates[model.best_index_], model.predict(X[~train])
+        scores.append(model.fit(Z[:, panel], y).decision_function(unseen[:, panel]))
+    return np.array(scores)
+
+
+def platt_slope(scores, y, weights):
+    sizes = np.bincount(y)
+    target = np.where(y == 1, 1 - 1 / (sizes[1] + 2), 1 / (sizes[0] + 2))
+
+    def loss(t):
+        return -weights @ (target * log_expit(t * scores) + (1 - target) * log_expit(-t * scores))
+
+    return minimize_scalar(loss, bounds=(0, 50), method="bounded", options={"xatol": 1e-3}).x
+
+
+def plain_loop(study, search, folds, fold):
+    """One outer fold of two classes of counts: the winning candidate, and its probabilities of a case."""
+    train, inner = folds != fold, np.zeros((len(search.candidates), len(folds)))
+    for k in set(folds) - {fold}:
+        inner[:, folds == k] = fit_and_score(study, search, search.candidates, train & (folds != k), folds == k)
+    inner, y = inner[:, train], study.codes[train]
+    weights = compute_sample_weight("balanced", y)
+    slopes = np.array([platt_slope(scores, y, weights) for scores in inner])
+    brier = (expit(slopes[:, None] * inner) - y) ** 2 @ weights / len(y)
+    best = min(np.flatnonzero(brier <= brier.min() + 0.005), key=lambda k: (search.candidates[k].size, brier[k]))
+    winner = search.candidates[best]
+    return winner, expit(slopes[best] * fit_and_score(study, search, [winner], train, ~train)[0])
+
+
+def agrees(result, fold, answer):
+    (repeat,), (winner, probabilities) = result.repeats, answer
+    ours = repeat.probabilities[fold, repeat.folds == fold, 1]
+    return repeat.winners[fold] == winner and np.allclose(ours, probabilities, atol=2e-3)
 
 
 def _search(scale):
-    study = design_study(simulate_cohort({"case": 150 * scale, "control": 100 * scale}, 2000, effect=0.4))
-    return study, plan_search(study, MirBase())
+    cohort = ml.datasets.simulate_cohort({"case": 150 * scale, "control": 100 * scale}, 2000, effect=0.4)
+    study = ml.evaluate.design_study(cohort)
+    return study, ml.evaluate.plan_search(study)
 
 
 def contest():
     study, search = _search(1)
     folds = draw_folds(study.codes, study.patients, np.random.default_rng(0))
 
-    def peer(cached):
-        with tempfile.TemporaryDirectory() as folder, parallel_config("threading", n_jobs=cpu_count()):
-            return grid_search(study, search, folds, 0, folder if cached else None)
+    def peer():
+        return Parallel(cpu_count())(delayed(plain_loop)(study, search, folds, fold) for fold in range(5))
 
-    def agrees(ours, theirs):
-        (repeat,), (winner, calls) = ours.repeats, theirs
-        return repeat.winners[0] == winner and np.array_equal(repeat.probabilities[folds == 0].argmax(axis=1), calls)
+    def same(ours, theirs):
+        return all(agrees(ours, fold, answer) for fold, answer in enumerate(theirs))
 
     return Contest(
         f"{len(search.candidates)} candidates in 5 x 4 nested folds, 250 x 2,000 simulated counts",
-        lambda: nested_cv(study, search, 1),
-        [
-            Peer("Pipeline + GridSearchCV", lambda: peer(False), 1 / 5, agrees),
-            Peer("Pipeline(memory) + GridSearchCV", lambda: peer(True), 1 / 5, agrees),
-        ],
+        lambda: ml.evaluate.nested_cv(study, search, 1),
+        [Peer("scikit-learn loop that ranks once a fold", peer, agrees=same)],
     )
 
 
 def workload(scale):
     study, search = _search(scale)
-    return lambda: nested_cv(study, search, 1)
+    return lambda: ml.evaluate.nested_cv(study, search, 1)

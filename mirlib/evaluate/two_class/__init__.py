@@ -1,1 +1,0 @@
-"""One method on cases against controls: its accuracy under two protocols, and its stability."""

@@ -1,1 +1,0 @@
-from mirlib.evaluate.stability import nogueira_index  # noqa: F401
