@@ -8,8 +8,7 @@ from sklearn.metrics import roc_curve
 
 from mirlib.classify.base import balanced_weights
 from mirlib.classify.calibration import reliability
-from mirlib.evaluate.metrics import auc, auc_interval
-from mirlib.evaluate.search.performance import Performance
+from mirlib.evaluate.search.performance import Performance, auc_with_interval
 from mirlib.plots.style import DASHED
 
 __all__ = ["roc_and_calibration"]
@@ -28,8 +27,7 @@ def roc_and_calibration(performances: dict[str, Performance]) -> Figure:
     curves = [(name, each, *side) for name, each in performances.items() for side in each.against_rest().items()]
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 4.3 + 0.25 * len(curves)))
     for name, performance, case, (own, rounds) in curves:
-        low, high = np.mean([auc_interval(own, stated, performance.patients) for stated in rounds.T], axis=0)
-        area = f"AUC {auc(own, rounds).mean():.2f} ({low:.2f} to {high:.2f})"
+        area = "AUC {:.2f} ({:.2f} to {:.2f})".format(*auc_with_interval(own, rounds, performance.patients))
         weights = balanced_weights(performance.truth.cat.codes.to_numpy()) / rounds.shape[1]
         truth, weights = (each.repeat(rounds.shape[1]) for each in (own, weights))
         label = f"{name}, {case}: {area}, n = {own.sum()} against {(~own).sum()}"

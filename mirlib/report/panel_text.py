@@ -27,8 +27,9 @@ def write_up(result: NestedResult, test: PermutationTest, verdict: Verdict, **mo
     result, test, verdict
         From `nested_cv`, `permutation_test` and `panel_verdict`.
     **more
-        Sentences on further steps: `cohorts` (leaving one out), `validation`, `updating` (calibration to another
-        laboratory), `planning` (the next study), `characteristics` and `second_characteristics` (of each cohort).
+        Sentences on further steps: `screening` (before pooling), `panel` (a given one's origin), `cohorts` (leaving
+        one out), `validation`, `updating` (calibration to another laboratory), `planning` (the next study),
+        `characteristics` and `second_characteristics` (of each cohort).
     """
     sentences = _sentences(result, test) | more | {"verdict": f"{verdict} Research use only."}
     sentences = {key: text.replace("**", "") for key, text in sentences.items() if text}

@@ -1,7 +1,5 @@
 """One computed answer to "should I trust this panel?"."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

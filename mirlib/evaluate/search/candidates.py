@@ -1,7 +1,5 @@
 """The ways to build a panel that a search compares."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial

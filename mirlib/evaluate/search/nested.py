@@ -4,8 +4,6 @@ The inner folds of an outer fold are the other outer folds. A model trained with
 inner model of both, so five folds need 15 training sets and not 25.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,8 +12,6 @@ from itertools import combinations_with_replacement
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
-from sklearn.linear_model import RidgeClassifierCV
-from sklearn.pipeline import make_pipeline
 
 from mirlib.classify.base import balanced_weights
 from mirlib.classify.calibration import calibration_slope
@@ -212,15 +208,6 @@ class NestedResult:
             "chosen": [winners.count(each) / len(winners) for each in candidates],
         }
         return pd.DataFrame(candidates).assign(**columns).sort_values("Brier score", kind="stable", ignore_index=True)
-
-    def ridge_baseline(self) -> float:
-        """The balanced accuracy, on the same outer folds, of ridge regression on all miRNAs: no selection at all."""
-        penalties = len(self.study.normalization.features) * np.logspace(-2, 2, 5)
-        model = make_pipeline(
-            TrainingSet(self.study, self.search), RidgeClassifierCV(penalties, class_weight="balanced")
-        )
-        codes = self.study.codes
-        return cross_predict(model, np.arange(len(codes)), codes, self.splits, method="predict").balanced_accuracy
 
 
 def nested_cv(study: Study, search: Search, n_repeats: int = 5, seed: int = 0) -> NestedResult:

@@ -1,13 +1,11 @@
 """Held-out probabilities, turned into the figures and tables that a report needs."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -43,7 +41,7 @@ class Performance(HeldOut):
         patients: np.ndarray,
         probabilities: np.ndarray,
         threshold: float | np.ndarray | None = None,
-    ) -> Performance:
+    ) -> Self:
         """From `probabilities`: rounds by samples by classes. A case is called where 1 - P(control) > `threshold`."""
         truth = pd.Series(pd.Categorical.from_codes(codes, pd.Index(classes)), getattr(codes, "index", None))
         calls = probabilities.argmax(axis=-1)
@@ -77,9 +75,8 @@ class Performance(HeldOut):
     @property
     def auc_interval(self) -> tuple[float, float]:
         """95%, for these patients' sampling noise. It does not cover the luck of the training samples."""
-        sides = self.against_rest().values()
-        bounds = [metrics.auc_interval(own, stated, self.patients) for own, rounds in sides for stated in rounds.T]
-        return tuple(np.mean(bounds, axis=0).tolist())
+        areas = [auc_with_interval(own, rounds, self.patients) for own, rounds in self.against_rest().values()]
+        return tuple(np.mean(areas, axis=0)[1:].tolist())
 
     def brier_score(self, balanced: bool = False) -> float:
         """The mean squared error of the probabilities: 0 is perfect, and always saying 0.5 gives 0.25.
@@ -108,30 +105,13 @@ class Performance(HeldOut):
         table = pd.DataFrame({"samples": sizes["size"], "recall": recalls, "low": low, "high": high})
         return table.join(self.confusion.add_prefix("called ")).rename_axis("true class")
 
-    def decision_curve(self, prevalence: float) -> pd.DataFrame:
-        """The net benefit of acting on everyone whose risk is above a limit (Vickers and Elkin 2006).
-
-        It is the true alarms less the false ones, for each person tested. A false alarm weighs the odds of the limit.
-
-        Parameters
-        ----------
-        prevalence
-            The share of cases among the people to be tested. The stated probabilities are moved to it.
-        """
-        limits, is_case = np.linspace(0, min(10 * prevalence, 0.9), 46)[1:], self._true > 0
-        evidence = -_log_odds(self.scores)[:, :, 0] - np.log(len(self.classes) - 1)
-        alarms = (evidence + logit(prevalence))[..., None] > logit(limits)
-        rates = {"the panel": (alarms[is_case].mean((0, 1)), alarms[~is_case].mean((0, 1))), "everyone": (1, 1)}
-        weight = (1 - prevalence) * limits / (1 - limits)
-        curves = {name: prevalence * true - weight * false for name, (true, false) in rates.items()}
-        return pd.DataFrame(curves | {"nobody": 0.0}, pd.Index(limits, name="risk limit"))
-
     def added_value(self, covariates: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
         """The held-out AUC of the covariates alone, the panel alone and both; and the gain from the panel.
 
         Logistic regression learns to weigh the panel from scores that were held out too, so it is not fooled by the
         panel's fit to its own training samples. The gain's interval is from 300 bootstrap samples of the patients.
         Only samples with every covariate are scored: a filled gap would weaken the covariates and flatter the panel.
+        Of more than two classes, the one that the covariates pick out best is judged, against the rest.
 
         Parameters
         ----------
@@ -155,25 +135,31 @@ class Performance(HeldOut):
             scores = cross_predict(model, np.hstack([given, _log_odds(probabilities)[:, 1:]]), true, [split]).scores
             both[split[1], number * both.shape[1] // len(splits)] = scores[split[1], 0]
 
-        truth, patients = self.truth.iloc[complete].cat.remove_unused_categories(), self.patients[complete]
         models = {"covariates alone": alone, "panel alone": self.scores[:, :, np.unique(true)], "both": both}
-        judged = {
-            name: Performance(truth, self.codes[complete], each[complete], patients) for name, each in models.items()
-        }
-        table = {name: (each.auc, *each.auc_interval) for name, each in judged.items()}
-        before, after = (judged[name].against_rest().values() for name in ("covariates alone", "both"))
-        rng, people, gains = np.random.default_rng(seed), pd.factorize(patients)[0], []
-        for drawn in rng.integers(people.max() + 1, size=(_BOOTSTRAPS, people.max() + 1)):
-            rows = np.repeat(np.arange(len(people)), np.bincount(drawn, minlength=len(drawn))[people])
-            areas = [[metrics.auc(own[rows], rounds[rows]) for own, rounds in sides] for sides in (before, after)]
-            gains.append(np.mean(areas[1]) - np.mean(areas[0]))
-        table["gain from the panel"] = (
-            table["both"][0] - table["covariates alone"][0],
-            *np.nanpercentile(gains, [2.5, 97.5]),
-        )
-        summary = pd.DataFrame.from_dict(table, orient="index", columns=["AUC", "low", "high"]).rename_axis("model")
+        odds, patients = {name: _log_odds(each[complete]) for name, each in models.items()}, self.patients[complete]
+        members = true[complete] == np.unique(true)[:, None]
+        k = np.argmax([metrics.auc(own, odds["covariates alone"][..., k]).mean() for k, own in enumerate(members)])
+        table = {name: auc_with_interval(members[k], each[..., k], patients) for name, each in odds.items()}
+
+        def gain(rows: np.ndarray) -> float:
+            before, after = (
+                metrics.auc(members[k, rows], odds[name][rows, :, k]) for name in ("covariates alone", "both")
+            )
+            return (after - before).mean()
+
+        people, rows = pd.factorize(patients)[0], np.arange(len(patients))
+        draws = np.random.default_rng(seed).integers(people.max() + 1, size=(_BOOTSTRAPS, people.max() + 1))
+        gains = [gain(rows.repeat(np.bincount(drawn, minlength=len(drawn))[people])) for drawn in draws]
+        table["gain from the panel"] = gain(rows), *np.nanpercentile(gains, [2.5, 97.5])
+        summary = pd.DataFrame(table, ["AUC", "low", "high"]).T.rename_axis("model")
         summary.attrs["covariates"] = listed(covariates.columns)
         return summary
+
+
+def auc_with_interval(is_case: np.ndarray, rounds: np.ndarray, patients: np.ndarray) -> tuple[float, ...]:
+    """The AUC and its 95% bounds, as means over the columns of `rounds`."""
+    bounds = np.mean([metrics.auc_interval(is_case, scores, patients) for scores in rounds.T], axis=0)
+    return metrics.auc(is_case, rounds).mean(), *bounds
 
 
 def _log_odds(probabilities: np.ndarray) -> np.ndarray:
@@ -185,8 +171,8 @@ def _log_odds(probabilities: np.ndarray) -> np.ndarray:
 def nested_performance(result: NestedResult) -> Performance:
     """The held-out result of the whole search, with the choice among candidates and the threshold included.
 
-    It is a `HeldOut` that also has `auc_interval`, `by_class`, `brier_score`, `calibration_slope`,
-    `decision_curve` and `added_value`. For each split, `kept` has the winner's inner and outer probabilities.
+    It is a `HeldOut` that also has `auc_interval`, `by_class`, `brier_score`, `calibration_slope` and
+    `added_value`. For each split, `kept` has the winner's inner and outer probabilities.
 
     Parameters
     ----------

@@ -1,7 +1,5 @@
 """Would the whole search do as well if the labels meant nothing?"""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """All the candidates of a search, fitted to one set of training samples."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -69,7 +67,7 @@ class Fitted(NamedTuple):
 
 
 class TrainingSet(BaseEstimator):
-    """A transformer from a study's sample numbers to standardised values, which can then fit the candidates.
+    """An estimator whose `fit` takes a study's sample numbers, and which can then fit the candidates to them.
 
     The normalisation and the rankings that need no labels are learned once, and serve every relabelling.
     """
@@ -85,16 +83,13 @@ class TrainingSet(BaseEstimator):
     def fit(self, rows: np.ndarray, y: Any = None) -> Self:
         self.rows_, self._label_free = rows, dict[str, np.ndarray]()
         self.normalization_ = self.study.learn(rows, **self.search.normalizing)
-        self.X_ = self._within_sites = np.asfortranarray(self.transform(rows))
+        self.X_ = self._within_sites = np.asfortranarray(self.normalization_.standardized(self.study.levels[rows]))
         self._sites = self.search.sites[rows] == np.unique(self.search.sites[rows])[:, None]
         if len(self._sites) > 1:
             self._within_sites = np.empty_like(self.X_)
             for site in self._sites:
                 self._within_sites[site] = standardized(self.X_[site]) if site.sum() > 1 else 0
         return self
-
-    def transform(self, rows: np.ndarray) -> np.ndarray:
-        return self.normalization_.standardized(self.study.levels[rows])
 
     def fit_candidates(self, labels: np.ndarray, candidates: Sequence[Candidate]) -> list[Fitted]:
         """`labels` are those of the whole study. A selector ranks once, and each size takes the head of that."""

@@ -107,7 +107,6 @@ def test_planted_markers_are_found_in_every_class(scale):
     cohort = simulate_cohort({"a": 15, "b": 15, "control": 15}, 100, scale, n_markers=4, effect=2.5)
     result = searched(cohort, panel_size=8)
     assert nested_performance(result).balanced_accuracy > 0.9
-    assert result.ridge_baseline() > 0.8
     assert result.recommended.size == 8
     table = result.comparison()
     assert table["chosen"].sum() == pytest.approx(1) == table.loc[table["size"] == 8, "chosen"].sum()

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy.special import expit
-from scipy.stats import norm
 from sklearn.metrics import brier_score_loss, roc_auc_score
 from statsmodels.stats.proportion import proportion_confint
 
@@ -45,16 +44,6 @@ def test_the_brier_score_and_slope_are_the_usual_ones():
     slope = sm.Logit(is_case, sm.add_constant(2 * log_odds)).fit(disp=0).params[1]
     assert too_sure.calibration_slope == pytest.approx(slope, abs=0.002)
     assert stated(np.full(500, 50.0), is_case).brier_score(balanced=True) == pytest.approx(0.5)
-
-
-def test_the_decision_curve_is_that_of_a_population_at_the_prevalence():
-    is_case, noise = np.repeat([False, True], 20_000), np.tile(norm.ppf(np.arange(0.5, 20_000) / 20_000), 2)
-    # For unit normals at -1 and 1, the log likelihood ratio is twice the value.
-    for limit, row in stated(2 * (noise + 2 * is_case - 1), is_case).decision_curve(0.1).iloc[::11].iterrows():
-        cost = limit / (1 - limit)
-        cut = np.log(9 * cost) / 2
-        assert row["the panel"] == pytest.approx(0.1 * norm.sf(cut - 1) - 0.9 * cost * norm.sf(cut + 1), abs=3e-4)
-        assert row["everyone"] == pytest.approx(0.1 - 0.9 * cost)
 
 
 def test_a_recall_s_interval_counts_patients():
