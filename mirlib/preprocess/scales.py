@@ -24,13 +24,9 @@ def zscore_samples(values: Values) -> Values:
         An array or a DataFrame with the samples in rows. The result is of the same kind.
     """
     array = np.asarray(values, dtype=float)
-    centred = array - np.nanmean(array, axis=1, keepdims=True)
-    spread = np.nanstd(array, axis=1, ddof=1, keepdims=True)
     varies = np.nanmax(array, axis=1, keepdims=True) > np.nanmin(array, axis=1, keepdims=True)
-    scores = centred / np.where(varies, spread, np.inf)
-    if isinstance(values, pd.DataFrame):
-        return pd.DataFrame(scores, values.index, values.columns)
-    return scores
+    spread = np.where(varies, np.nanstd(array, axis=1, ddof=1, keepdims=True), np.inf)
+    return (values - np.nanmean(array, axis=1, keepdims=True)) / spread
 
 
 def to_rpm(cohort: Cohort) -> Cohort:

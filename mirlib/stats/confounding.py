@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from scipy import stats
+from sklearn.metrics import roc_auc_score
 
 from mirlib.cohort import Cohort, label_key
 from mirlib.errors import InputError, listed, unknown_name
@@ -20,10 +21,7 @@ _BATCH = re.compile(
     r"|clinic(?!al)|bank|operator",
     re.IGNORECASE,
 )
-_LABEL_WORD = re.compile(
-    "label|class|diagnosis|dx|condition|group|disease|state|status|phenotype|outcome|case|control|is|has|vs|sample"
-    "|type|code|binary|y|target"
-)
+_LABEL_HEADING = r"(is|has|sample|study)? ?(label|class|diagnosis|dx|condition|group|disease|phenotype|case control|y)"
 _DATE = r"\d+[-/.:]\d+[-/.: ]?.*|.*(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d{4}.*|\d+[- ][a-z]{3}[- ]\d+"
 
 
@@ -62,7 +60,7 @@ def confounders(cohort: Cohort, mirbase: MirBase | None = None) -> pd.DataFrame:
     table = table.astype({"AUC": float, "p": float, "adjustable": bool})
     table.insert(4, "q", table.groupby("source")["p"].transform(stats.false_discovery_control))
     # With three samples a class, even a perfect split has p = 0.1.
-    table.insert(6, "confounded", (table["q"] < 0.05) | (table["AUC"] == 1) & (table["p"] < 0.12))
+    table.insert(6, "confounded", (table["q"] < 0.05) | (table["AUC"] > 1 - 1e-9) & (table["p"] < 0.12))
     return table.sort_values(["confounded", "AUC"], ascending=False, ignore_index=True)
 
 
@@ -84,17 +82,13 @@ def covariate_matrix(cohort: Cohort, names: Sequence[str] | str | None, mirbase:
 def _columns(cohort: Cohort, mirbase: MirBase | None) -> list[tuple[str, pd.Series]]:
     sheet = cohort.samples.drop(columns=["label", "patient"], errors="ignore")
     measures = assay_measures(cohort, mirbase).astype(float)
-    # Blank wells of qPCR are counted already, as undetected.
-    measures = measures.drop(columns=["missing share"] * (cohort.scale in ("ct", "log")))
     return [("sample sheet", _typed(sheet[name])) for name in sheet] + [("assay", measures[name]) for name in measures]
 
 
 def _typed(column: pd.Series) -> pd.Series:
     """Floats for a measurement, years for a date, and text for categories. Batch 3 is not more than batch 2."""
     text = column.astype(object).map(label_key, na_action="ignore").astype("str")
-    bare = text.str.replace(r"^[<>] ?|( [^\d]+|%)$", "", regex=True).str.replace(
-        r"^(\d+),(\d\d?)$", r"\1.\2", regex=True
-    )
+    bare = text.replace({r"^[<>] ?|( \D+|%)$": "", r"^(\d+),(\d\d?)\b": r"\1.\2"}, regex=True)
     numbers = pd.to_numeric(bare, errors="coerce").astype(float)
     if numbers.count() < 0.9 * text.count() <= text.str.fullmatch(_DATE).sum():
         day_first = bool(text.str.match(r"(1[3-9]|[23]\d)[-/]|\d\d?\.").any())
@@ -102,7 +96,9 @@ def _typed(column: pd.Series) -> pd.Series:
         numbers = 1970 + (dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=365.25)
     elif _BATCH.search(str(column.name)) and text.nunique() <= text.count() / 2:
         return text
-    return numbers.where(np.isfinite(numbers)) if numbers.count() >= 0.9 * text.count() else text
+    # A word such as "unknown" among many numbers is a blank, however often it stands there.
+    is_number = numbers.count() >= 0.9 * text.count() or text[numbers.notna()].nunique() >= 0.9 * text.nunique()
+    return numbers.where(np.isfinite(numbers)) if is_number else text
 
 
 def _unfit(column: pd.Series, labels: pd.Series) -> str:
@@ -112,52 +108,46 @@ def _unfit(column: pd.Series, labels: pd.Series) -> str:
         return "does not vary among these samples. Leave it out."
     if (known < 0.5).any():
         return f"is missing for most samples of {listed(known.index[known < 0.5])}. Leave it out."
-    return bool(column.dtype != float and column.nunique() > column.count() / 2) * (
-        f"is text with {column.nunique()} different values. Make it plain numbers or a few categories; if it names "
-        "the patient, pass it as `group`."
-    )
+    if column.dtype != float and column.nunique() > column.count() / 2:
+        return (
+            f"is text with {column.nunique()} different values. Make it plain numbers or a few categories; if it names "
+            "the patient, pass it as `group`."
+        )
+    return ""
 
 
 def _is_label(column: pd.Series, labels: pd.Series) -> bool:
     """Whether a column matches the classes one to one, and its heading or its values say that it is the class."""
-    pairs = set(zip(column.map(label_key), labels.map(label_key), strict=True))
+    pairs = set(zip(column.map(_words), labels.map(_words), strict=True))
     if not len(pairs) == column.nunique() == labels.nunique() or _BATCH.search(f"{column.name} {column.unique()}"):
         return False
-    words = set(re.findall(r"[^\W\d_]+", label_key(column.name))) - set(
-        re.findall(r"[^\W\d_]+", label_key(set(labels)))
-    )
-    # `case_plasma` and `control_plasma` say nothing but the class. `case series` and `blood donors` do.
-    remainders = {own.replace(label, "") if label in own else own + label for own, label in pairs}
-    return all(map(_LABEL_WORD.fullmatch, words)) or len(remainders) == 1
+    heading = "|".join([_LABEL_HEADING, *(f"(is|has)? ?{label}" for _, label in pairs)])
+    # `case plasma` and `control plasma` say nothing but the class. `case series` and `blood donors` do.
+    remainders = {frozenset(own.split()) - frozenset(label.split()) for own, label in pairs}
+    return len(remainders) == 1 or bool(re.fullmatch(f"({heading})( state| status| code)?", _words(column.name)))
+
+
+def _words(text: object) -> str:
+    return re.sub(r"[\W_]+", " ", label_key(text)).strip() or re.escape(label_key(text))
 
 
 def _association(column: pd.Series, labels: pd.Series) -> tuple[float, float, str]:
     """The AUC, the p-value, and the classes' medians or their shares of the most telling category."""
     # Bands find a class that lies in the middle, as when the cases were run between two lots of controls.
     is_banded = column.dtype == float and column.nunique() > len(column) / 2
-    counts = pd.crosstab(
-        pd.qcut(column, min(max(len(column) // 5, 2), 8), duplicates="drop") if is_banded else column, labels
-    )
+    bands = pd.qcut(column, np.clip(len(column) // 5, 2, 8), duplicates="drop") if is_banded else column
+    counts = pd.crosstab(bands, labels)
     is_sparse = stats.contingency.expected_freq(counts).min() < 5 and len(counts) > 1
     method = stats.MonteCarloMethod(9999, batch=500, rng=np.random.default_rng(0)) if is_sparse else None
     p = stats.chi2_contingency(counts, correction=False, method=method).pvalue
-    scores = {name: column.map(counts[name] / counts.sum(axis=1)) for name in counts if not is_banded}
+    if column.dtype == float:
+        ranked = stats.kruskal(*(part for _, part in column.groupby(labels))).pvalue
+        p, is_banded = min(2 * min(p, ranked), 1), is_banded or ranked <= p
+    if is_banded:
+        areas = [roc_auc_score(labels == name, column) for name in counts]
+        medians = ", ".join(f"{name} {median:g}" for name, median in column.groupby(labels).median().round(2).items())
+        return max(*areas, 1 - min(areas)), p, f"median: {medians}"
+    areas = [roc_auc_score(labels == name, column.map(counts[name] / counts.sum(axis=1))) for name in counts]
     shares = counts / counts.sum()
     level = (shares.max(axis=1) - shares.min(axis=1)).idxmax()
-    summary = f"'{level}': " + ", ".join(f"{name} {share:.0%}" for name, share in shares.loc[level].items())
-    if column.dtype == float:
-        by_class = column.groupby(labels)
-        ranked = stats.kruskal(*(part for _, part in by_class)).pvalue
-        if is_banded or ranked <= p:
-            scores = dict.fromkeys(counts, column)
-            summary = "median: " + ", ".join(
-                f"{name} {median:,.6g}" for name, median in by_class.median().round(2).items()
-            )
-        p = min(2 * min(p, ranked), 1)
-    areas = [
-        stats.mannwhitneyu(score[labels == name], score[labels != name], method="asymptotic").statistic
-        / (labels == name).sum()
-        / (labels != name).sum()
-        for name, score in scores.items()
-    ]
-    return max(abs(area - 0.5) + 0.5 for area in areas), p, summary
+    return max(areas), p, f"'{level}': " + ", ".join(f"{name} {share:.0%}" for name, share in shares.loc[level].items())

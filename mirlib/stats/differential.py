@@ -9,7 +9,6 @@ from scipy import optimize, special, stats
 from scipy.interpolate import CubicSpline
 
 from mirlib.cohort import Cohort
-from mirlib.errors import InputError
 from mirlib.preprocess.reference import ReferenceNormalizer
 from mirlib.preprocess.scales import log_levels
 from mirlib.stats.classes import as_names, choose_classes, people
@@ -18,7 +17,6 @@ from mirlib.stats.quality import screened
 
 __all__ = ["differential_expression"]
 
-COLUMNS = ["miRNA", "class", "log2 fold change", "low", "high", "t", "p", "q"]
 FEWEST_PATIENTS = 3
 
 
@@ -66,13 +64,11 @@ def differential_expression(
     steps = normalizer.normalization_
     # An undetected Ct is a measurement. Any other gap is none, and stays out of its miRNA's fit.
     values = (steps.log_values if cohort.scale == "ct" else steps.unfilled)(log_levels(cohort))
-    if cohort.scale == "ct":
-        values[cohort.not_run.to_numpy()[:, steps.features]] = np.nan
+    values[cohort.not_run.to_numpy()[:, steps.features]] = np.nan
 
-    design = np.hstack([np.eye(len(classes))[codes, 1:], covariate_matrix(cohort, covariates)])
+    given = covariate_matrix(cohort, covariates)
+    design = np.hstack([np.eye(len(classes))[codes, 1:], given / given.std()])
     complete = ~np.isnan(design).any(axis=1)
-    if len(set(codes[complete])) < len(classes):
-        raise InputError("Some class has no sample with all the covariates. Leave out those that are often missing.")
     units = (
         pd.DataFrame(np.hstack([design, values])[complete])
         .groupby([people(cohort).to_numpy()[complete], codes[complete]])
@@ -103,12 +99,10 @@ def moderated_tests(X: np.ndarray, Y: np.ndarray, blocks: np.ndarray, n_tested: 
     # All miRNAs with the same gaps share a design, so one fit serves them.
     patterns = pd.Series([column.tobytes() for column in np.isfinite(Y).T])
     for columns in patterns.groupby(patterns).indices.values():
-        if not (rows := np.isfinite(Y[:, columns[0]])).any():
-            continue
+        rows = np.isfinite(Y[:, columns[0]])
         # Centring within a block has the effect of an intercept for it, without a column for each patient.
         table = pd.DataFrame(np.hstack([X[rows], Y[np.ix_(rows, columns)]]))
-        x, y = np.hsplit((table - table.groupby(blocks[rows]).transform("mean")).to_numpy(copy=True), [X.shape[1]])
-        x[:, n_tested:] /= np.maximum(np.abs(x[:, n_tested:]).max(axis=0, initial=0), 1e-3)
+        x, y = np.hsplit((table - table.groupby(blocks[rows]).transform("mean")).to_numpy(), [X.shape[1]])
         inverse = np.linalg.pinv(x, rcond=1e-8)
         # The diagonal of this projection is 1 for a coefficient that the design can tell from the others.
         is_estimable, coefficients = np.einsum("ij,ji->i", inverse, x), inverse @ y
@@ -118,30 +112,18 @@ def moderated_tests(X: np.ndarray, Y: np.ndarray, blocks: np.ndarray, n_tested: 
         freedom[columns] = rows.sum() - len(set(blocks[rows])) - round(is_estimable.sum())
 
     fitted = np.flatnonzero(freedom > 0)
+    variance, total = _moderated(squares[fitted] / freedom[fitted], freedom[fitted], np.nanmean(Y[:, fitted], axis=0))
     classes, at = np.nonzero(np.isfinite(change[:, fitted]))
-    variance, total = (
-        _moderated(squares[fitted] / freedom[fitted], freedom[fitted], np.nanmean(Y[:, fitted], axis=0))
-        if len(at)
-        else (squares, freedom)
-    )
     estimate, error = change[classes, fitted[at]], np.sqrt(unscaled[classes, fitted[at]] * variance[at])
     reach, p = stats.t.ppf(0.975, total[at]) * error, 2 * stats.t.sf(np.abs(estimate / error), total[at])
-    parts = (
-        fitted[at],
-        classes,
-        estimate,
-        estimate - reach,
-        estimate + reach,
-        estimate / error,
-        p,
-        stats.false_discovery_control(p),
-    )
-    return pd.DataFrame(dict(zip(COLUMNS, parts, strict=True))).sort_values("p", kind="stable", ignore_index=True)
+    table = pd.DataFrame({"miRNA": fitted[at], "class": classes, "log2 fold change": estimate})
+    table = table.assign(low=estimate - reach, high=estimate + reach, t=estimate / error, p=p)
+    return table.assign(q=stats.false_discovery_control(p)).sort_values("p", kind="stable", ignore_index=True)
 
 
 def _moderated(variance: np.ndarray, freedom: np.ndarray, abundance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Posterior variances and their degrees of freedom, from a prior fitted to the moments of the log variances."""
-    if (n := len(variance)) == 1:
+    if (n := len(variance)) < 2:
         return np.maximum(variance, 1e-18), freedom
     logs = (
         np.log(np.maximum(variance, 1e-5 * (np.median(variance) or 1)))

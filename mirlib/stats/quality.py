@@ -19,15 +19,15 @@ from mirlib.stats.replicates import with_replicates
 # Blondal et al. 2013 (Methods 59:S1): Ct(miR-23a-3p) - Ct(miR-451a) above 7 means a high risk in serum or plasma.
 HAEMOLYSIS_LIMIT = 7
 _RED_CELL, _STEADY = ("hsa-miR-451a", "hsa-miR-451"), ("hsa-miR-23a-3p", "hsa-miR-23a")
+_LEVEL_OF = {"": "RNA input", "endogenous": "endogenous controls", "spike-in": "spike-ins"}
 
 
 def assay_measures(cohort: Cohort, mirbase: MirBase | None = None) -> pd.DataFrame:
     """One row a sample, with those of these measures that the cohort allows.
 
-    `depth` is the number of reads, `detected` the number of features detected, and `missing share` the share that
-    is blank. `haemolysis` is log2(miR-451a / miR-23a-3p); without miR-23a-3p, `miR-451a` stands against all
-    miRNAs. `RNA input`, `endogenous controls` and `spike-ins` are the median log2 ratio of the miRNAs, or of
-    those controls, to the cohort's average.
+    `depth` is the number of reads, and `detected` the number of features detected. `haemolysis` is
+    log2(miR-451a / miR-23a-3p); without miR-23a-3p, `miR-451a` stands against all miRNAs. `RNA input`, `endogenous
+    controls` and `spike-ins` are the median log2 ratio of the miRNAs, or of those controls, to the cohort's average.
     """
     levels, names = log_levels(cohort), cohort.values.columns
     table = pd.DataFrame(index=cohort.values.index.rename("sample"))
@@ -36,23 +36,18 @@ def assay_measures(cohort: Cohort, mirbase: MirBase | None = None) -> pd.DataFra
     # A logarithm hides a zero, which shows only as a floor that many features share.
     floor = faintest(levels, "sample") if cohort.scale == "log" and len(names) >= FEWEST_FOR_REFERENCE else -np.inf
     table["detected"] = (levels > floor).sum(axis=1)
-    table["missing share"] = cohort.values.isna().mean(axis=1)
 
     kinds = np.array([control_kind(name) or "" for name in names])
-    for title, kind, fewest in (
-        ("RNA input", "", 5),
-        ("endogenous controls", "endogenous", 1),
-        ("spike-ins", "spike-in", 1),
-    ):
-        if (ratios := abundant_ratios(levels, kinds == kind)[2]).shape[1] >= fewest:
+    for kind, title in _LEVEL_OF.items():
+        if (ratios := abundant_ratios(levels, kinds == kind)[2]).shape[1] >= (1 if kind else 5):
             table[title] = median_shift(ratios)[:, 0]
     matches = (mirbase or MirBase()).match(_RED_CELL + _STEADY, names, across_kinds=True)
     red, steady = ([names.get_loc(found) for name in each for found in matches[name]] for each in (_RED_CELL, _STEADY))
-    finite = np.where(np.isfinite(levels), levels, np.nan)
-    if red and steady:
-        table["haemolysis"] = finite[:, red[0]] - finite[:, steady[0]]
-    elif red and "RNA input" in table:
-        table["miR-451a"] = finite[:, red[0]] - table["RNA input"]
+    if red and (steady or "RNA input" in table):
+        finite = np.where(np.isfinite(levels), levels, np.nan)
+        table["haemolysis" if steady else "miR-451a"] = finite[:, red[0]] - (
+            finite[:, steady[0]] if steady else table["RNA input"]
+        )
     # Reads are shares of a library, so their level says nothing of the RNA that went in.
     return table.drop(columns=["RNA input"] * (cohort.scale in SEQUENCING_SCALES), errors="ignore")
 

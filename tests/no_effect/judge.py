@@ -4,7 +4,7 @@ import mirlib as ml
 
 
 def verdict(cohort, seed, whole_search=False):
-    """The verdict's level. Unless `whole_search`, the candidates are the t-test at each size with logistic regression."""
+    """The verdict's level. Unless `whole_search`, only the t-test with logistic regression is tried."""
     study = ml.evaluate.design_study(cohort)
     search = ml.evaluate.plan_search(
         study, **({} if whole_search else {"selectors": "t-test", "classifiers": "logistic"})

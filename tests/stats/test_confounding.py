@@ -36,11 +36,17 @@ def flagged(cohort=COHORT, **columns):
         np.where(IS_CASE, "case clinic", "control clinic"),
         np.where(IS_CASE, "yes", "no"),
         [f"{age} years" for age in range(30, 70)],
+        np.where(np.arange(40) % 4, np.arange(30, 70).astype(str), "unknown"),
         [f"{weight},5" for weight in range(30, 70)],
     ],
 )
 def test_a_column_that_determines_the_class_is_flagged_however_it_is_written(column):
     assert table(other=column, weight=NOISE).query("confounded")["AUC"].to_dict() == {"other": 1}
+
+
+def test_a_heading_that_only_sounds_like_the_label_is_flagged():
+    columns = {"sample type": np.where(IS_CASE, "serum", "plasma"), "treatment group": IS_CASE, "state": IS_CASE}
+    assert flagged(**columns) == set(columns)
 
 
 def test_a_class_that_was_run_between_two_lots_of_the_other_is_flagged():

@@ -74,6 +74,16 @@ def test_a_covariate_removes_its_own_effect_in_any_unit():
     assert small.attrs["n_samples"] == 39
 
 
+def test_covariates_that_no_control_has_together_leave_no_estimate():
+    row = np.arange(40.0)
+    cohort = designs.changed(
+        designs.plain(0), a=np.where(row < 30, row % 3, np.nan), b=np.where(row // 10 == 2, np.nan, row % 7)
+    )
+    cohort.values.iloc[:20, 5] = np.nan
+    cohort.values.iloc[20:, 6] = np.nan
+    assert ml.stats.differential_expression(cohort, "a, b", screen=False).empty
+
+
 def test_two_patients_a_class_are_too_few():
     with pytest.raises(ml.InputError, match="At least 3 patients"):
         ml.stats.differential_expression(ml.datasets.simulate_cohort({"case": 2, "control": 3}))

@@ -103,7 +103,7 @@ class Study:
         return covariate_matrix(self.cohort, names, mirbase)
 
     def quality(self, mirbase: MirBase | None = None) -> pd.DataFrame:
-        """One row a sample: the measures of the assay that `confounders` tests, and how unusual the sample is.
+        """One row a sample: the measures of the assay that `confounders` tests, its blanks, and how unusual it is.
 
         `distance` is the root mean square of its standardised `log_values`. An `outlier` lies more than five robust
         standard deviations above the median of the logarithm of that.
@@ -117,7 +117,12 @@ class Study:
         distance = np.sqrt((((values - values.median()) / values.std()) ** 2).mean(axis=1))
         logs = np.log(distance.clip(lower=1e-6))
         limit = logs.median() + _OUTLIER_MADS * stats.median_abs_deviation(logs, scale="normal")
-        return assay_measures(self.cohort, mirbase).assign(distance=distance, outlier=logs > limit)
+        others = {
+            "missing share": self.cohort.values.isna().mean(axis=1),
+            "distance": distance,
+            "outlier": logs > limit,
+        }
+        return assay_measures(self.cohort, mirbase).assign(**others)
 
     def components(self) -> pd.DataFrame:
         """The samples' first two principal components, each named with its share of the variance."""
