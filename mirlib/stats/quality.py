@@ -19,6 +19,7 @@ from mirlib.stats.replicates import with_replicates
 # Blondal et al. 2013 (Methods 59:S1): Ct(miR-23a-3p) - Ct(miR-451a) above 7 means a high risk in serum or plasma.
 HAEMOLYSIS_LIMIT = 7
 _RED_CELL, _STEADY = ("hsa-miR-451a", "hsa-miR-451"), ("hsa-miR-23a-3p", "hsa-miR-23a")
+_NAMED_LEVEL = "level of the reference"
 _LEVEL_OF = {"": "RNA input", "endogenous": "endogenous controls", "spike-in": "spike-ins"}
 
 
@@ -38,8 +39,11 @@ def assay_measures(cohort: Cohort, mirbase: MirBase | None = None) -> pd.DataFra
     table["detected"] = (levels > floor).sum(axis=1)
 
     kinds = np.array([control_kind(name) or "" for name in names])
+    # A few miRNAs may all be markers. Their level stands for the RNA input only if nothing better was measured.
+    is_anchored = "endogenous" in kinds or _NAMED_LEVEL in cohort.samples
+    fewest = FEWEST_FOR_REFERENCE if is_anchored else 2 if "spike-in" in kinds else 5
     for kind, title in _LEVEL_OF.items():
-        if (ratios := abundant_ratios(levels, kinds == kind)[2]).shape[1] >= (1 if kind else 5):
+        if (ratios := abundant_ratios(levels, kinds == kind)[2]).shape[1] >= (1 if kind else fewest):
             table[title] = median_shift(ratios)[:, 0]
     matches = (mirbase or MirBase()).match(_RED_CELL + _STEADY, names, across_kinds=True)
     red, steady = ([names.get_loc(found) for name in each for found in matches[name]] for each in (_RED_CELL, _STEADY))
@@ -74,18 +78,22 @@ def screened(cohort: Cohort, classes: list[str], reference: Sequence[str], min_p
     elif (lost := ~np.isfinite(log_levels(cohort)[:, anchors]).any(axis=1)).any():
         note = f"Left out, since no reference assay was detected in them: {listed(cohort.values.index[lost], 100)}."
         cohort = cohort.take(~lost).with_notes(note)
+    if reference and not any(map(control_kind, reference)):
+        # A chosen miRNA that differs by class would move all others, so `confounders` must see it.
+        levels = log_levels(cohort)
+        overall = median_shift(abundant_ratios(levels)[2]) * (levels.shape[1] >= FEWEST_FOR_REFERENCE)
+        level = median_shift(abundant_ratios(levels[:, anchors])[2]) - overall
+        cohort = replace(cohort, samples=cohort.samples.assign(**{_NAMED_LEVEL: level[:, 0]}))
 
     declared, joined = people(cohort), pd.Series(with_replicates(cohort), cohort.values.index)
     if (merged := declared.groupby(joined).transform("nunique") > 1).any():
         groups = [" = ".join(map(str, group.index)) for _, group in joined[merged].groupby(joined)]
         note = f"These samples are so alike that they count as replicates of one patient: {listed(groups, 4)}."
-        first = (
-            cohort.samples.get("patient", joined.index.to_series()).astype(object).groupby(joined).transform("first")
-        )
-        cohort = replace(cohort, samples=cohort.samples.assign(patient=first.fillna(joined))).with_notes(note)
-    require_patients(
-        patients_by_class(cohort).reindex(classes, fill_value=0), min_patients, cohort.provenance.notes[known_notes:]
-    )
+        ids = cohort.samples.reindex(columns=["patient"])["patient"].astype(object).groupby(joined).transform("first")
+        ids = ids.where(ids.notna(), "found " + joined.astype(str))
+        cohort = replace(cohort, samples=cohort.samples.assign(patient=ids)).with_notes(note)
+    sizes = patients_by_class(cohort).reindex(classes, fill_value=0)
+    require_patients(sizes, min_patients, cohort.provenance.notes[known_notes:])
     return cohort
 
 

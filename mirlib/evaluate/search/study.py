@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import stats
-from sklearn.decomposition import PCA
 
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError, listed
@@ -123,14 +122,6 @@ class Study:
             "outlier": logs > limit,
         }
         return assay_measures(self.cohort, mirbase).assign(**others)
-
-    def components(self) -> pd.DataFrame:
-        """The samples' first two principal components, each named with its share of the variance."""
-        # The column of zeros gives a one-miRNA table its second axis.
-        padded = np.column_stack([self.log_values, np.zeros(len(self.codes))])
-        pca = PCA(2, random_state=0).fit(padded)
-        names = [f"PC{k} ({share:.0%} of the variance)" for k, share in enumerate(pca.explained_variance_ratio_, 1)]
-        return pd.DataFrame(pca.transform(padded), self.cohort.values.index, names)
 
 
 def design_study(

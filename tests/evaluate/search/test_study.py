@@ -107,3 +107,24 @@ def test_a_training_set_keeps_to_usable_columns_and_spares_markers():
     assert len(steps.reference) == 3
     assert not set(steps.reference) & set(markers)
     assert not (np.append(steps.reference, steps.features) % 2).any()
+
+
+def flagged(cohort, reference=None):
+    study = ml.evaluate.design_study(cohort, reference=reference)
+    return ml.stats.confounders(study.cohort).query("confounded")["column"].tolist()
+
+
+@pytest.mark.parametrize("n_mirnas", [8, 100])
+def test_a_named_reference_that_differs_by_class_is_flagged(n_mirnas):
+    cohort = designs.people(0, 0)[0]
+    cohort = cohort.with_values(cohort.values.iloc[:, :n_mirnas])
+    assert flagged(designs.amplified(cohort), "miR-16") == []
+    shift = np.outer(designs.is_case(cohort), 2 * (cohort.values.columns == "hsa-miR-16"))
+    assert flagged(designs.amplified(changed(cohort, shift)), "miR-16") == ["level of the reference"]
+
+
+def test_markers_that_all_rise_pass_for_rna_input_only_without_an_endogenous_reference():
+    cohort = designs.small_table(0)
+    cohort = changed(cohort, np.outer(designs.is_case(cohort), [-2] * 8 + [0] * 3))
+    assert flagged(cohort) == []
+    assert flagged(cohort.with_values(cohort.values.iloc[:, [0, 1, 2, 9, 10]])) == ["RNA input"]
