@@ -11,9 +11,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mirlib.classify.base import class_codes
 from mirlib.errors import InputError, listed, unknown_name
-from mirlib.preprocess.scales import varies
-from mirlib.select.characteristics import CharacteristicSelector
+from mirlib.select.characteristics import CharacteristicSelector, unit_range
 from mirlib.solvers.basis_pursuit import compress_matrix
+
+__all__ = ["CompressedSensingDetector"]
 
 COMPRESSIONS = ("literal", "indirect", "none")
 
@@ -37,6 +38,8 @@ class CompressedSensingDetector(ClassifierMixin, BaseEstimator):
         One for each class in sort order. By default they are equal.
     utilities
         `utilities[d][k]` is the gain of deciding d when the class is k. By default 1 if right and 0 if wrong.
+    order
+        The classes in an order, for `CharacteristicSelector` to treat the label as a number.
 
     Attributes
     ----------
@@ -52,11 +55,13 @@ class CompressedSensingDetector(ClassifierMixin, BaseEstimator):
         compression: str = "literal",
         priors: Sequence[float] | None = None,
         utilities: Sequence[Sequence[float]] | None = None,
+        order: Sequence[Any] | None = None,
     ) -> None:
         self.n_features = n_features
         self.compression = compression
         self.priors = priors
         self.utilities = utilities
+        self.order = order
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
@@ -64,14 +69,14 @@ class CompressedSensingDetector(ClassifierMixin, BaseEstimator):
         if self.compression not in COMPRESSIONS:
             raise unknown_name("compression", self.compression, COMPRESSIONS)
         self.log_priors_, self.utilities_ = self._decision_rule()
-        self.low_, self.span_ = X.min(axis=0), np.where(varies(X), np.ptp(X, axis=0), np.inf)
+        self.low_, self.span_ = unit_range(X)
 
         self.selected_ = np.arange(X.shape[1])
         if self.compression != "none":
-            kept, scores = CharacteristicSelector(self.n_features).choose(X, codes)
+            kept, scores = CharacteristicSelector(self.n_features, self.order).choose(X, y)
             self.selected_ = np.argsort(-scores, kind="stable")[: kept.sum()]
         if self.compression == "indirect":
-            matrix = compress_matrix((X - self.low_) / self.span_, self.selected_, exclude_self=True)
+            matrix = compress_matrix((X - self.low_) / self.span_, self.selected_)
             # A triangular whitening makes the first M coordinates those of a detector with M features. The
             # ridge turns a row that repeats earlier ones into zero.
             factor = np.linalg.cholesky(matrix @ matrix.T + 1e-10 * np.eye(len(matrix)))
@@ -98,28 +103,40 @@ class CompressedSensingDetector(ClassifierMixin, BaseEstimator):
             return (X - self.low_) / self.span_ @ self.whitened_.T
         return (X[:, self.selected_] - self.low_[self.selected_]) / self.span_[self.selected_]
 
-    def _staged_exponents(self, X: Any, counts: Sequence[int]) -> np.ndarray:
+    def _staged_exponents(self, X: Any, counts: Sequence[int] | None) -> np.ndarray:
         """Samples by counts by classes."""
         check_is_fitted(self)
         compressed = self._compress(validate_data(self, X, dtype=np.float64, reset=False))
-        used = np.minimum(counts, len(self.selected_))
+        used = np.minimum(self.n_features_in_ if counts is None else counts, len(self.selected_)).reshape(-1)
         distances = [np.cumsum((compressed - mean) ** 2, axis=1)[:, used - 1] for mean in self.means_]
         variance = np.maximum(np.cumsum(self.variances_)[used - 1] / used, 1e-12)
         return -np.stack(distances, axis=-1) / (2 * variance[:, None])
 
     def exponents(self, X: Any) -> np.ndarray:
-        """The exponent of each class's Gaussian density. With thousands of features, its `exp` underflows."""
-        check_is_fitted(self)
-        return self._staged_exponents(X, [len(self.selected_)])[:, 0]
+        """The exponent of each class's Gaussian density. With thousands of features, its `exp` underflows.
+
+        Parameters
+        ----------
+        X
+            Samples by features.
+        """
+        return self._staged_exponents(X, None)[:, 0]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         return softmax(self.exponents(X) + self.log_priors_, axis=-1)
 
-    def staged_predict(self, X: Any, counts: Sequence[int]) -> np.ndarray:
-        """Samples by counts: the calls of a detector with each of these `n_features`, up to this one's."""
+    def staged_predict(self, X: Any, counts: Sequence[int] | None) -> np.ndarray:
+        """Samples by counts: the calls of smaller detectors, from this one fit.
+
+        Parameters
+        ----------
+        X
+            Samples by features.
+        counts
+            The values of `n_features` to try, up to this detector's. None stands for its own.
+        """
         posterior = softmax(self._staged_exponents(X, counts) + self.log_priors_, axis=-1)
         return self.classes_[(posterior @ self.utilities_.T).argmax(axis=-1)]
 
     def predict(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        return self.staged_predict(X, [len(self.selected_)])[:, 0]
+        return self.staged_predict(X, None)[:, 0]

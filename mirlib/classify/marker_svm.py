@@ -1,9 +1,7 @@
-"""Leave-one-out decision values of class-weighted linear SVMs on one marker, or on a few."""
+"""Leave-one-out decision values of class-weighted linear SVMs on one marker."""
 
 import numpy as np
 from numba import njit
-
-from mirlib.solvers.smo import solve_dual
 
 # One class of one marker in one fold: sorted values, their running sums, and the place of the sample left out.
 _Side = tuple[np.ndarray, np.ndarray, int]
@@ -17,10 +15,9 @@ def single_marker_decisions(X: np.ndarray, is_case: np.ndarray, folds: np.ndarra
     nearest to the other class, and :math:`w(T)` is the weighted sum of the gaps between them. So one sort serves
     every fold, and a fold is a binary search for the T at which :math:`w \cdot gap` reaches 2.
 
-    `folds` numbers each sample's fold from 0 up. A fold holds at most one case and one control.
+    `folds` numbers each sample's fold from 0 up. A fold holds at most one case and one control, and
+    each class has two samples or more.
     """
-    if np.bincount(2 * folds + is_case).max() > 1 or min(is_case.sum(), (~is_case).sum()) < 2:
-        raise ValueError("Each class needs two samples, and no two of them may share a fold.")
     centred = np.ascontiguousarray((X - X.mean(axis=0)).T)
     slopes, intercepts = np.empty((2, len(centred), folds.max() + 1))
     cases, controls = (_sorted_class(centred[:, side], folds[side], slopes.shape[1]) for side in (is_case, ~is_case))
@@ -107,16 +104,3 @@ def _solve(upper: _Side, lower: _Side, cost: float) -> tuple[float, float]:
         most = min(most, -1 - slope * _at(lower, n_upper, budget - enough - 1)[0])
         least = max(least, 1 - slope * _at(upper, n_lower, enough)[0])
     return slope, (most + least) / 2
-
-
-def joint_decisions(X: np.ndarray, is_case: np.ndarray, folds: np.ndarray, cost: float = 1.0) -> np.ndarray:
-    """The same for one SVM on all columns of X together. Each fold starts from the last one's solution."""
-    gram, rows, signs = X @ X.T, np.arange(len(X)), np.where(is_case, 1.0, -1.0)
-    kept = folds != np.arange(folds.max() + 1)[:, None]
-    classmates = np.where(is_case, kept[:, is_case].sum(axis=1)[:, None], kept[:, ~is_case].sum(axis=1)[:, None])
-    bounds = kept * cost * kept.sum(axis=1, keepdims=True) / (2 * classmates)
-    alpha, weights, intercepts = np.zeros(len(X)), np.empty(bounds.shape), np.empty(len(bounds))
-    for fold, upper in enumerate(bounds):
-        intercepts[fold] = solve_dual(gram, rows, signs, upper, alpha, 1e-4, 10_000_000)[0]
-        weights[fold] = alpha * signs
-    return np.einsum("ij,ij->i", (weights @ X)[folds], X) + intercepts[folds]

@@ -13,7 +13,7 @@ from mirlib.datasets.mirbase import load_mirbase
 from mirlib.datasets.simulate import mirna_names
 from mirlib.errors import InputError, listed, unknown_name
 from mirlib.io.gmt import read_gmt
-from mirlib.io.source import Source
+from mirlib.io.source import read_sheets
 from mirlib.io.vocabulary import loose
 
 __all__ = ["load_gene_sets", "load_targets"]
@@ -74,20 +74,6 @@ def load_targets(mirnas: Iterable[str], source: str | Path | None = None, demo: 
     return pairs["sources"].astype("category").cat.rename_categories(lambda joined: joined[:-1]).reset_index()
 
 
-def read_targets(path: Path | str) -> pd.DataFrame:
-    return _read_targets(Path(path))
-
-
-def target_table(demo: bool = False) -> pd.DataFrame:
-    return simulated_targets() if demo else parsed("targets", _TARGET_FILES, _parse_targets)
-
-
-def target_sets(mirnas: Iterable[str], demo: bool, sources: list[str]) -> dict[str, list[str]]:
-    return {
-        str(name): genes.tolist() for name, genes in load_targets(mirnas, sources[0], demo).groupby("mirna")["gene"]
-    }
-
-
 def load_gene_sets(collection: str = "GO", demo: bool = False) -> dict[str, list[str]]:
     """Named sets of gene symbols.
 
@@ -134,7 +120,7 @@ def _read_targets(path: Path) -> pd.DataFrame:
     if _is_gmt(path.name):
         rows = [(mirna, gene, path.name) for mirna, genes in read_gmt(path).items() for gene in genes]
         return pd.DataFrame(rows, columns=list(_TARGET_COLUMNS), dtype="str")
-    sheet = next(iter(Source.of(path).sheets().values()), pd.DataFrame())
+    sheet = next(iter(read_sheets(path).values()), pd.DataFrame())
     found = {role: [key for key in sheet if loose(key) in spellings] for role, spellings in _TARGET_COLUMNS.items()}
     if not (found["mirna"] and found["gene"]):
         raise InputError(f"{path.name} needs the columns `miRNA` and `gene`. It has: {listed(sheet.columns)}.")

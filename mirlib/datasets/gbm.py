@@ -1,4 +1,4 @@
-"""TCGA glioblastomas with miRNA and mRNA arrays, in Verhaak's four subtypes."""
+"""TCGA glioblastomas in Verhaak's four subtypes, and the leukaemias on which their detector was first tried."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -9,30 +9,47 @@ import pandas as pd
 from mirlib.cohort import Cohort
 from mirlib.datasets import catalog
 from mirlib.datasets.annotation import gene_names
-from mirlib.datasets.download import parsed, read_r
+from mirlib.datasets.download import fetch, parsed, read_r
 from mirlib.datasets.simulate import mirna_names, simulate_cohort
+from mirlib.integrate.blocks import Blocks
 
 _SIZES = {"Classical": 37, "Mesenchymal": 56, "Neural": 24, "Proneural": 52}
 
 
-def tcga_gbm(demo: bool = False, seed: int = 0) -> dict[str, Cohort]:
+def tcga_gbm(demo: bool = False, seed: int = 0) -> Blocks:
     """The `miRNA` and `mRNA` blocks of the same 169 patients.
 
     In the simulated twin each block tells only half: it splits the four subtypes into two pairs, and the two
     blocks split them differently.
     """
     if demo:
-        return {
-            "miRNA": _simulated_block(["Classical", "Neural"], mirna_names(150), "GBM miRNA", 2 * seed),
-            "mRNA": _simulated_block(["Classical", "Proneural"], gene_names(400), "GBM mRNA", 2 * seed + 1),
-        }
+        return Blocks(
+            "GBM",
+            {
+                "miRNA": _simulated_block(["Classical", "Neural"], mirna_names(150), "GBM miRNA", 2 * seed),
+                "mRNA": _simulated_block(["Classical", "Proneural"], gene_names(400), "GBM mRNA", 2 * seed + 1),
+            },
+        )
     table = parsed("tcga-gbm", ["tcga-gbm/STATegRa_S1.rda"], _parse)
-    samples, is_mirna = table[["label"]], table.columns.str.startswith("hsa-")
-    blocks = {"miRNA": table.loc[:, is_mirna], "mRNA": table.loc[:, ~is_mirna].drop(columns="label")}
-    return {
-        name: Cohort(values, samples, "log", catalog.provenance("tcga-gbm", f"TCGA-GBM {name}"))
-        for name, values in blocks.items()
+    samples, is_mirna = table.pop("label").to_frame(), table.columns.str.startswith("hsa-")
+    cohorts = {
+        block: Cohort(table.loc[:, columns], samples, "log", catalog.provenance("tcga-gbm", f"TCGA-GBM {block}"))
+        for block, columns in {"miRNA": is_mirna, "mRNA": ~is_mirna}.items()
     }
+    return Blocks("TCGA-GBM", cohorts)
+
+
+def golub(demo: bool = False, seed: int = 0) -> Cohort:
+    """Raw intensities of 7,129 genes in 72 acute leukaemias: 38 for training, and then 34 independent ones."""
+    if demo:
+        cohort = simulate_cohort(
+            {"ALL": 47, "AML": 25}, 0, "intensity", seed=seed, features=gene_names(300), name="leukaemia"
+        )
+        return cohort.take(cohort.labels.sample(frac=1, random_state=seed).index)
+    labels = pd.read_csv(fetch("golub/actual.csv"), dtype="str", index_col=0).set_axis(["label"], axis=1)
+    files = (fetch(f"golub/data_set_ALL_AML_{part}.csv") for part in ("train", "independent"))
+    values = pd.concat([pd.read_csv(file, index_col=1) for file in files], axis=1)[labels.index].T.astype(float)
+    return Cohort(values, labels, "intensity", catalog.provenance("golub", "Golub's leukaemias"))
 
 
 def _parse(path: Path) -> pd.DataFrame:

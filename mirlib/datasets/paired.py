@@ -1,131 +1,120 @@
-"""miRNA and mRNA cohorts from a notebook's parameters: the user's own, and public ones for the other roles."""
+"""A study's miRNA and mRNA cohorts, from a notebook's parameters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from mirlib.cohort import Cohort
-from mirlib.datasets import pancreas
+from mirlib.cohort import Cohort, label_key
 from mirlib.datasets.annotation import with_symbols
+from mirlib.datasets.mirbase import load_mirbase
 from mirlib.datasets.user import load_cohort
 from mirlib.errors import InputError, listed, unknown_name
-from mirlib.integrate.assays import Assays, IntegrationStudy, tumours_and_normals
+from mirlib.integrate.blocks import Blocks
+from mirlib.integrate.screen import NORMAL, TUMOUR
 from mirlib.io.samples import find_column
-from mirlib.names import MirBase
 from mirlib.preprocess.gaps import expressed_log
+from mirlib.stats.classes import choose_classes
+from mirlib.stats.replicates import seen_before
 
-Entry = Mapping[str, Any]
+__all__ = ["load_blocks"]
+
+_ROLES = ("subtypes", "discovery", "correlation", "validation", "other cancer")
 _FOR_EACH_ASSAY = ("matrix", "samples", "label", "scale", "pair_by")
 _KEYS = ("name", "case", "control", "group", *_FOR_EACH_ASSAY, *(f"mrna_{key}" for key in _FOR_EACH_ASSAY))
 _DEFAULT_LABELS = {"case": ["tumour", "tumor", "cancer"], "control": ["normal", "healthy", "control"]}
 
 
-def load_study(
-    discovery: Entry,
-    correlation: Entry | None,
-    validation: Sequence[Entry],
-    other_cancers: Sequence[Entry | str],
-    mirbase: MirBase,
-    demo: bool = False,
-    seed: int = 0,
-) -> IntegrationStudy:
-    """Every cohort on a log scale, with the labels `tumour` and `normal` and the discovery cohort's miRNA names.
+def load_blocks(entry: Mapping[str, Any], role: str = "subtypes", discovery: Blocks | None = None) -> Blocks:
+    """Read a study's miRNAs and genes, and prepare them for their role in an analysis.
 
-    Entries are as for `load_assays`; another cancer may also be `breast`, `liver` or `lung`. Without a discovery
-    matrix, public pancreatic cohorts (simulated ones with `demo`) fill each role that has no entry. With one, no
-    role is filled unasked, and the discovery cohort also gives the correlations unless there is an entry for that.
+    Parameters
+    ----------
+    entry
+        A mapping with `matrix` (miRNAs), `mrna_matrix` or both, and a `name` if you like. `samples`, `label`,
+        `group` and `scale` are as for `load_cohort`. `case` and `control` each name a label or list several.
+        `pair_by` names a column to use as the sample id, where the two assays' ids differ. With the prefix `mrna_`
+        a key holds for the genes alone; they inherit all but `matrix` and `scale`. Or `Blocks` that are at hand.
+    role
+        `subtypes` leaves the values and labels as they are. The other roles put the detected features on a log
+        scale. `discovery`, `validation` and `other cancer` keep the cases and controls, as `tumour` and `normal`.
+        `subtypes` and `correlation` need both assays on the same samples, and `discovery` needs both assays.
+    discovery
+        The discovery cohort. Only its features are kept, under its names. A `validation` cohort that repeats its
+        samples is refused.
     """
-    checks = [_prepared(load_assays(entry)) for entry in validation]
-    paired = None if correlation is None else _prepared(load_assays(correlation, labelled=False))
-    if any(value is not None for value in discovery.values()):
-        first = _prepared(load_assays({"name": "the discovery cohort", **discovery}))
-        first.both()
-        if paired is None and not first.is_paired:
-            raise InputError(
-                f"The miRNA samples ({listed(first.cohorts[0].values.index, 3)}) and the mRNA samples "
-                f"({listed(first.cohorts[1].values.index, 3)}) share too few ids to correlate them. Give a sample one "
-                "id in both, or name a paired cohort in `correlation`."
-            )
-        paired, estimation = paired or first, first if first.is_paired else None
-    else:
-        first = _prepared(pancreas.discovery_cohorts(demo, seed))
-        paired = paired or _prepared(pancreas.correlation_cohort(demo, seed))
-        checks = checks or [_prepared(assays) for assays in pancreas.validation_cohorts(demo, seed)]
-        estimation = _prepared(pancreas.other_cancer("breast", demo, seed, with_mirnas=True))
-    others = [
-        _prepared(pancreas.other_cancer(entry, demo, seed) if isinstance(entry, str) else load_assays(entry))
-        for entry in other_cancers
-    ]
-    names = pd.Index([assays.name for assays in (*checks, *others)])
-    if names.has_duplicates:
-        raise InputError(f"Give each cohort its own `name`. These repeat: {listed(names[names.duplicated()])}.")
-    for assays in checks:
-        _refuse_overlap(assays, first)
-    return IntegrationStudy(paired, first, checks, others, estimation).with_common_names(mirbase)
+    if role not in _ROLES:
+        raise unknown_name("role", role, _ROLES)
+    needs_pairs = role in ("subtypes", "correlation")
+    blocks = entry if isinstance(entry, Blocks) else _read(entry, two_classes=not needs_pairs)
+    if len(blocks) < 2 and (needs_pairs or role == "discovery"):
+        raise InputError(f"{blocks.name} needs both assays: pass `matrix` for miRNAs and `mrna_matrix` for genes.")
+    if needs_pairs and not blocks.is_paired:
+        examples = "; ".join(f"{block} has {listed(cohort.values.index, 3)}" for block, cohort in blocks.items())
+        raise InputError(f"The assays share {len(blocks.shared)} sample ids, and at least 8 are needed: {examples}.")
+    labels = pd.DataFrame({block: cohort.labels for block, cohort in blocks.items() if "label" in cohort.samples})
+    if (disagree := labels.map(label_key, na_action="ignore").nunique(axis=1) > 1).any():
+        raise InputError(f"These samples have another label in each assay: {listed(labels.index[disagree])}.")
+    if role == "subtypes":
+        return blocks
+    ready = {block: expressed_log(cohort, by_ratios=block == "mRNA") for block, cohort in blocks.items()}
+    if discovery is not None:
+        ready = {block: _like(discovery[block], cohort, block, role) for block, cohort in ready.items()}
+    return Blocks(blocks.name, ready)
 
 
-def load_blocks(entry: Entry) -> dict[str, Cohort]:
-    """The `miRNA` and `mRNA` cohorts of an entry, with their own labels. Empty if the entry gives nothing."""
-    if all(value is None for value in entry.values()):
-        return {}
-    return dict(zip(("miRNA", "mRNA"), load_assays(entry, labelled=False).both(), strict=True))
-
-
-def load_assays(entry: Entry, labelled: bool = True) -> Assays:
-    """A user's cohort from a mapping with `matrix` (miRNAs), `mrna_matrix` or both.
-
-    `samples`, `label`, `group` and `scale` are as for `load_cohort`, and `case` and `control` each name a label or
-    list several. `pair_by` names a column to use as the sample id, where the two assays' ids differ. With the prefix
-    `mrna_`, a key holds for the genes alone; they inherit all but `matrix` and `scale`. If `labelled`, only cases and
-    controls are kept, as `tumour` and `normal`.
-    """
+def _read(entry: Mapping[str, Any], two_classes: bool) -> Blocks:
     if not isinstance(entry, Mapping):
         raise InputError(f"A cohort is a block of `key: value` lines in a parameter file (-f), not '{entry}'.")
-    for key in entry:
-        if key not in _KEYS:
-            raise unknown_name("cohort key", key, _KEYS)
+    if unknown := [key for key in entry if key not in _KEYS]:
+        raise unknown_name("cohort key", unknown[0], _KEYS)
     given = {key: value for key, value in entry.items() if value is not None}
     if not given.keys() & {"matrix", "mrna_matrix"}:
         raise InputError(f"A cohort needs `matrix`, `mrna_matrix` or both. This one has only: {listed(given)}.")
     for_genes = {key: value for key, value in given.items() if key not in ("matrix", "scale")}
     for_genes |= {key.removeprefix("mrna_"): value for key, value in given.items() if key.startswith("mrna_")}
-    mirnas = _load(given, labelled) if "matrix" in given else None
-    genes = with_symbols(_load(for_genes, labelled, mirnas)) if "matrix" in for_genes else None
-    name = given.get("name") or Path(str(given.get("matrix") or given["mrna_matrix"])).name
-    return Assays(str(name), mirnas, genes)
+    cohorts = {"miRNA": _load(given, two_classes)} if "matrix" in given else {}
+    if "matrix" in for_genes:
+        cohorts["mRNA"] = with_symbols(_load(for_genes, two_classes, cohorts.get("miRNA")))
+    return Blocks(str(given.get("name") or next(iter(cohorts.values())).provenance.name), cohorts)
 
 
-def _load(keys: Entry, labelled: bool, twin: Cohort | None = None) -> Cohort:
+def _load(keys: Mapping[str, Any], two_classes: bool, twin: Cohort | None = None) -> Cohort:
     """`twin` is the miRNA cohort, which lends its sample table to genes of the same samples that have none."""
-    samples, label, group, scale = map(keys.get, ("samples", "label", "group", "scale"))
-    cohort = load_cohort(keys["matrix"], samples, label=label, group=group, scale=scale)
+    cohort = load_cohort(keys["matrix"], keys.get("samples"), **{k: keys.get(k) for k in ("label", "group", "scale")})
     if "pair_by" in keys:
         ids = pd.Index(cohort.samples[find_column(cohort.samples, keys["pair_by"])].astype(str), name="sample")
         cohort = replace(cohort, values=cohort.values.set_axis(ids), samples=cohort.samples.set_axis(ids))
-    if not labelled:
+    if not two_classes:
         return cohort
-    if twin is not None and "label" not in cohort.samples:
-        shared = cohort.values.index.intersection(twin.values.index)
-        if len(shared):
-            return replace(cohort.take(shared), samples=twin.samples.loc[shared])
-    wanted = (keys.get(key, default) for key, default in _DEFAULT_LABELS.items())
-    return tumours_and_normals(cohort, *(labels if isinstance(labels, list) else [labels] for labels in wanted))
+    if twin and "label" not in cohort.samples and len(shared := cohort.values.index.intersection(twin.values.index)):
+        return replace(cohort.take(shared), samples=twin.samples.loc[shared])
+    labels, sides = cohort.labels.map(label_key, na_action="ignore"), {}
+    for name, (key, default) in zip((TUMOUR, NORMAL), _DEFAULT_LABELS.items(), strict=True):
+        wanted = pd.Series(keys.get(key, default), dtype=object)
+        sides[name] = labels.isin(wanted.map(label_key))
+        if not sides[name].any():
+            raise unknown_name(f"`{key}` of {cohort.provenance.name}", wanted[0], cohort.labels.dropna().unique())
+    if (both := sides[TUMOUR] & sides[NORMAL]).any():
+        raise InputError(f"`case` and `control` both name {listed(cohort.labels[both].unique())}.")
+    samples = cohort.samples.assign(label=sides[TUMOUR].map({True: TUMOUR, False: NORMAL}))
+    return choose_classes(replace(cohort, samples=samples).take(sides[TUMOUR] | sides[NORMAL]), TUMOUR, NORMAL, 4)[0]
 
 
-def _prepared(assays: Assays) -> Assays:
-    mirnas, genes = assays.mirnas, assays.genes
-    return Assays(assays.name, mirnas and expressed_log(mirnas), genes and expressed_log(genes, by_ratios=True))
-
-
-def _refuse_overlap(validation: Assays, discovery: Assays) -> None:
-    """Ids such as 1, 2, 3 may recur by chance, so a sample counts as the same only if its values agree too."""
-    for ours, theirs in ((validation.mirnas, discovery.mirnas), (validation.genes, discovery.genes)):
-        if ours is not None and theirs is not None:
-            left, right = ours.values.align(theirs.values, join="inner")
-            if left.size and (same := left.corrwith(right, axis=1) > 0.9999).any():
-                raise InputError(
-                    f"{validation.name} repeats discovery samples: {listed(left.index[same])}. Remove them."
-                )
+def _like(discovery: Cohort, cohort: Cohort, block: str, role: str) -> Cohort:
+    """The features of `discovery`, under its names. A precursor serves for its mature miRNAs, and the reverse."""
+    names, values = discovery.values.columns, cohort.values
+    if block == "miRNA":
+        mirbase = load_mirbase(demo=discovery.provenance.kind == "simulated", required=False)
+        matches = mirbase.match(names, values.columns, across_kinds=True)
+        values = pd.DataFrame({name: values[got].mean(axis=1) for name, got in matches.items() if got}, values.index)
+    kept = cohort.with_values(values.loc[:, values.columns.isin(names)])
+    if kept.values.empty and role != "other cancer":
+        raise InputError(
+            f"No feature of {cohort.provenance.name} ({listed(cohort.values.columns, 3)}) is among those of "
+            f"{discovery.provenance.name} ({listed(names, 3)})."
+        )
+    if role == "validation" and len(same := values.index[seen_before(kept, discovery)]):
+        raise InputError(f"{cohort.provenance.name} repeats discovery samples: {listed(same)}. Remove them.")
+    return kept

@@ -1,92 +1,102 @@
-"""Public cohorts for the pancreatic miRNA-mRNA study, and three other cancers to try its markers on."""
+"""Public cohorts with miRNAs, genes or both: the pancreas, the paired breast cohort, and other cancers."""
 
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from mirlib.cohort import Cohort, Scale
 from mirlib.datasets import catalog
 from mirlib.datasets.annotation import with_symbols
 from mirlib.datasets.download import fetch, parsed, read_r
-from mirlib.datasets.simulate_pairs import simulate_assays
+from mirlib.datasets.simulate_pairs import simulate_blocks
 from mirlib.datasets.tcga import tcga_samples
 from mirlib.errors import unknown_name
-from mirlib.integrate.assays import NORMAL, TUMOUR, Assays
+from mirlib.integrate.blocks import Blocks
+from mirlib.integrate.screen import NORMAL, TUMOUR
 from mirlib.io.geo import read_series_matrix
+from mirlib.preprocess.gaps import expressed_log
+from mirlib.preprocess.scales import quantile_normalized
 
-OTHER_CANCERS = {"breast": "BRCA", "liver": "LIHC", "lung": "LUAD"}
+_OTHER_CANCERS = {"breast": "BRCA", "liver": "LIHC", "lung": "LUAD"}
+_GENE_SCREEN, _GENE_VALIDATION = ("GSE130688", "GSE211398"), ("GSE196009", "GSE136569")
 _CLINICAL_COLUMNS = 14
 _DAYS_IN_A_MONTH = 30.436768
 
 
-def correlation_cohort(demo: bool = False, seed: int = 0) -> Assays:
-    """130 TCGA-PAAD tumours with miRNA precursors and 3,018 abundant genes."""
+def paired_breast(demo: bool = False, seed: int = 0) -> Blocks:
+    """112 TCGA breast tumours and 104 matched normals, each with miRNA precursors and 3,799 genes."""
     if demo:
-        return simulate_assays("paired tumours", 130, 0, seed, site=1)
-    files = ["tcga-paad-mrna/pdac.rda", "tcga-paad-mrna/PublishedSampleTable.txt"]
-    values = parsed("tcga-paad-mrna", files, _parse_paad)
-    genes = _cohort(values, TUMOUR, "intensity", "tcga-paad-mrna", "TCGA-PAAD mRNA")
-    return Assays("TCGA-PAAD", _tcga_mirnas(genes, "TCGA-PAAD miRNA"), genes)
+        return simulate_blocks("paired cohort", 50, 50, seed + 7, site=7)
+    return _with_tcga_mirnas("TCGA-BRCA", other_cancer("breast")["mRNA"])
 
 
-def discovery_cohorts(demo: bool = False, seed: int = 0) -> Assays:
-    """miRNAs from GSE24279 and genes from GSE130688: different people."""
+def correlation_cohort(demo: bool = False, seed: int = 0) -> Blocks:
+    """130 TCGA pancreatic tumours with miRNA precursors and 3,018 abundant genes."""
     if demo:
-        mirnas = simulate_assays("discovery", 104, 17, seed, site=2).mirnas
-        return Assays("discovery", mirnas, simulate_assays("discovery", 25, 25, seed, site=3).genes)
+        return simulate_blocks("paired tumours", 130, 0, seed, site=1)
+    values = parsed(
+        "tcga-paad-mrna", ["tcga-paad-mrna/pdac.rda", "tcga-paad-mrna/PublishedSampleTable.txt"], _parse_paad
+    )
+    return _with_tcga_mirnas("TCGA-PAAD", _cohort(values, TUMOUR, "intensity", "tcga-paad-mrna", "TCGA-PAAD mRNA"))
+
+
+def discovery_cohorts(demo: bool = False, seed: int = 0) -> Blocks:
+    """miRNAs from GSE24279, and genes from other people: two series, each standardised alone and then pooled."""
+    if demo:
+        mirnas = simulate_blocks("discovery", 104, 17, seed, site=2)["miRNA"]
+        return Blocks("pancreas", {"miRNA": mirnas, "mRNA": simulate_blocks("discovery", 25, 25, seed, site=3)["mRNA"]})
     values = pd.read_csv(fetch("GSE24279/GSE24279_non-normalized.txt.gz"), sep="\t", index_col=0).T
-    values = _quantile_normalized(values[~values.index.str.startswith("pancreatitis")])
+    values = quantile_normalized(values[~values.index.str.startswith("pancreatitis")])
     labels = np.where(values.index.str.startswith("healthy"), NORMAL, TUMOUR)
     mirnas = _cohort(values, labels, "intensity", "GSE24279", "GSE24279 miRNA")
-    return Assays("GSE24279 and GSE130688", mirnas, _gene_counts("GSE130688"))
+    series = [expressed_log(_gene_counts(name), by_ratios=True) for name in _GENE_SCREEN]
+    pooled = pd.concat([(part.values - part.values.mean()) / part.values.std() for part in series], join="inner")
+    source = replace(
+        series[0].provenance,
+        name=f"{' and '.join(_GENE_SCREEN)} mRNA",
+        citation=" ".join(part.provenance.citation for part in series),
+    )
+    return Blocks(
+        "pancreas", {"miRNA": mirnas, "mRNA": Cohort(pooled, pd.concat(part.samples for part in series), "log", source)}
+    )
 
 
-def validation_cohorts(demo: bool = False, seed: int = 0) -> list[Assays]:
-    """One cohort with miRNAs only, and two with genes only."""
+def validation_cohorts(demo: bool = False, seed: int = 0) -> list[Blocks]:
+    """One pancreatic cohort with miRNAs only, and two with genes only."""
     if demo:
         return [
-            replace(simulate_assays("validation 1", 9, 9, seed, site=4), genes=None),
-            replace(simulate_assays("validation 2", 16, 12, seed, site=5), mirnas=None),
-            replace(simulate_assays("validation 3", 5, 5, seed, site=6), mirnas=None),
+            simulate_blocks("validation 1", 9, 9, seed, 4, only="miRNA"),
+            simulate_blocks("validation 2", 13, 6, seed, 5, only="mRNA"),
+            simulate_blocks("validation 3", 5, 5, seed, 6, only="mRNA"),
         ]
     values, samples = read_series_matrix(fetch("GSE41372/GSE41372-GPL16142_series_matrix.txt.gz"))
     labels = np.where(samples["tissue"].str.contains("adenocarcinoma"), TUMOUR, NORMAL)
     mirnas = _cohort(values.filter(regex="^hsa-"), labels, "intensity", "GSE41372", "GSE41372 miRNA")
     return [
-        Assays("GSE41372", mirnas),
-        *(Assays(name, genes=_gene_counts(name)) for name in ("GSE211398", "GSE136569")),
+        Blocks("GSE41372", {"miRNA": mirnas}),
+        *(Blocks(name, {"mRNA": _gene_counts(name)}) for name in _GENE_VALIDATION),
     ]
 
 
-def other_cancer(organ: str, demo: bool = False, seed: int = 0, with_mirnas: bool = False) -> Assays:
+def other_cancer(organ: str, demo: bool = False, seed: int = 0) -> Blocks:
     """TCGA tumours and matched normals of the `breast`, `liver` or `lung`, on about 3,700 genes."""
-    if organ not in OTHER_CANCERS:
-        raise unknown_name("cancer", organ, OTHER_CANCERS)
+    if organ not in _OTHER_CANCERS:
+        raise unknown_name("cancer", organ, _OTHER_CANCERS)
     if demo:
-        site = 7 + list(OTHER_CANCERS).index(organ)
-        assays = simulate_assays(organ, 50, 50, seed + site, site=site)
-        return assays if with_mirnas else replace(assays, mirnas=None)
-    project = OTHER_CANCERS[organ]
+        site = 7 + list(_OTHER_CANCERS).index(organ)
+        return simulate_blocks(organ, 50, 50, seed + site, site, only="mRNA")
+    project = _OTHER_CANCERS[organ]
     values = parsed(f"tcga-{project}-mrna", [f"tcga-other-mrna/{project}.RData"], _parse_other)
     labels = np.where(values.index.str.endswith("-11"), NORMAL, TUMOUR)
     genes = _cohort(values, labels, "log", "tcga-other-mrna", f"TCGA-{project} mRNA")
-    genes = replace(genes, samples=genes.samples.assign(patient=values.index.str[:12]))
-    return Assays(organ, _tcga_mirnas(genes, f"TCGA-{project} miRNA") if with_mirnas else None, genes)
+    return Blocks(organ, {"mRNA": replace(genes, samples=genes.samples.assign(patient=values.index.str[:12]))})
 
 
 def _cohort(values: pd.DataFrame, labels: np.ndarray | str, scale: Scale, dataset: str, title: str) -> Cohort:
     values = values.astype(float).rename_axis(index="sample", columns=None)
     return Cohort(values, pd.DataFrame({"label": labels}, values.index), scale, catalog.provenance(dataset, title))
-
-
-def _quantile_normalized(values: pd.DataFrame) -> pd.DataFrame:
-    """Give every array the mean distribution."""
-    typical = np.sort(values.to_numpy(), axis=1).mean(axis=0)
-    levels = np.interp(rankdata(values, axis=1), np.arange(len(typical)) + 1, typical)
-    return pd.DataFrame(levels, values.index, values.columns)
 
 
 def _gene_counts(name: str) -> Cohort:
@@ -98,12 +108,13 @@ def _gene_counts(name: str) -> Cohort:
     )
 
 
-def _tcga_mirnas(genes: Cohort, title: str) -> Cohort:
-    """The miRNA counts of the same samples, summed where a sample was sequenced twice."""
+def _with_tcga_mirnas(name: str, genes: Cohort) -> Blocks:
+    """The samples that also have miRNA counts, which are summed where a sample was sequenced twice."""
     tcga = tcga_samples()
     ids = tcga.samples["barcode"].str[:15].rename("sample")
     counts = tcga.values[ids.isin(genes.values.index)].groupby(ids).sum()
-    return Cohort(counts, genes.samples.loc[counts.index], "counts", catalog.provenance("tcga-gdc", title))
+    mirnas = Cohort(counts, genes.samples.loc[counts.index], "counts", catalog.provenance("tcga-gdc", f"{name} miRNA"))
+    return Blocks(name, {"miRNA": mirnas, "mRNA": genes.take(counts.index)})
 
 
 def _parse_other(path: Path) -> pd.DataFrame:

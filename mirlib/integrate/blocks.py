@@ -1,49 +1,170 @@
-"""Several assays of the same samples, side by side."""
+"""The miRNAs and the genes of one study, and how they go together."""
 
-from collections.abc import Mapping
-from functools import reduce
+from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property, reduce
+
+import numpy as np
 import pandas as pd
+from scipy import sparse, stats
 
-from mirlib.cohort import Cohort, Provenance, label_key
-from mirlib.errors import InputError, listed
+from mirlib.cohort import Cohort, Provenance
+from mirlib.errors import listed
+from mirlib.evaluate.splits import patient_codes, shuffled_labels
+from mirlib.integrate.screen import screen_markers
 from mirlib.preprocess.gaps import complete_log
+from mirlib.preprocess.scales import standardized
 
-COMBINED = "combined"
+__all__ = ["Blocks"]
 
-
-def shared_samples(blocks: Mapping[str, Cohort], fewest: int = 8) -> pd.Index:
-    """The ids that all blocks have, in the first block's order. Their labels must agree."""
-    ids = reduce(pd.Index.intersection, (block.values.index for block in blocks.values()))
-    if len(ids) < fewest:
-        examples = "; ".join(f"{name} has {listed(block.values.index, 3)}" for name, block in blocks.items())
-        raise InputError(f"The assays share {len(ids)} sample ids, and at least {fewest} are needed: {examples}.")
-    labels = pd.DataFrame({name: block.labels[ids] for name, block in blocks.items() if "label" in block.samples})
-    disagree = labels.map(label_key, na_action="ignore").nunique(axis=1) > 1
-    if disagree.any():
-        raise InputError(f"These samples have another label in each assay: {listed(labels.index[disagree])}.")
-    return ids
+_BLOCK_OF = {"mirna": "miRNA", "gene": "mRNA"}
+_FEWEST_PAIRED = 8
 
 
-def join_blocks(blocks: Mapping[str, Cohort]) -> Cohort:
-    """One cohort on a log scale, joined by sample id, whose columns are (block, feature).
+class Blocks(dict[str, Cohort]):
+    """A dictionary with a `miRNA` cohort, an `mRNA` cohort or both, of the same samples or of different ones.
 
-    The first block that has labels gives the sample table. What is left out is named in the provenance's notes.
+    Correlations and marker scores are remembered, so make a new one rather than changing its cohorts.
+
+    Parameters
+    ----------
+    name
+        What tables call the study.
+    cohorts
+        The cohort of each block. A sample that is in both has the same id in both.
     """
-    ids = shared_samples(blocks)
-    parts = {name: complete_log(block.take(ids)).values for name, block in blocks.items()}
-    notes = []
-    for name, block in blocks.items():
-        if len(alone := block.values.index.difference(ids)):
-            notes.append(f"Left out, because another assay lacks them: {name} samples {listed(alone)}.")
-        if len(gaps := block.values.columns.difference(parts[name].columns)):
-            notes.append(f"Left out, because some sample lacks a value: {name} features {listed(gaps)}.")
-    first = max(blocks.values(), key=lambda block: "label" in block.samples)
-    provenance = Provenance(" and ".join(blocks), first.provenance.kind, notes=tuple(notes))
-    values = pd.concat(parts, axis=1, names=["block", "feature"])
-    return Cohort(values, first.samples.loc[ids], "log", provenance)
 
+    def __init__(self, name: str, cohorts: Mapping[str, Cohort]) -> None:
+        super().__init__(cohorts)
+        self.name = name
+        self._scores: dict[str, pd.DataFrame] = {}
 
-def block_views(values: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Each block of a joined table alone, and then all of them as `combined`."""
-    return {name: values[[name]] for name in values.columns.unique("block")} | {COMBINED: values}
+    @cached_property
+    def shared(self) -> pd.Index:
+        """The ids of the samples that every block has."""
+        return reduce(pd.Index.intersection, (cohort.values.index for cohort in self.values()))
+
+    @property
+    def is_paired(self) -> bool:
+        """Whether eight samples or more have both miRNAs and genes."""
+        return len(self) == 2 and len(self.shared) >= _FEWEST_PAIRED
+
+    @cached_property
+    def samples(self) -> pd.DataFrame:
+        """Every sample's `label`, a number for its `patient`, and the `blocks` that measured it."""
+        tables = [cohort.samples.filter(["label", "patient"]).assign(blocks=block) for block, cohort in self.items()]
+        rows = pd.concat(tables).groupby(level=0, sort=False)
+        table = rows.first().assign(blocks=rows["blocks"].sum())
+        return table.assign(patient=patient_codes(table.get("patient"), len(table)))
+
+    @cached_property
+    def correlations(self) -> pd.DataFrame:
+        """Pearson's r of each miRNA (a row) with each gene, over the shared samples."""
+        mirnas, genes = (self[block].values.loc[self.shared] for block in ("miRNA", "mRNA"))
+        left, right = (standardized(values.to_numpy()).astype(np.float32) for values in (mirnas, genes))
+        return pd.DataFrame(left.T / (len(left) - 1) @ right, mirnas.columns, genes.columns, copy=False)
+
+    def correlate(self, pairs: pd.DataFrame) -> pd.DataFrame:
+        """The pairs whose miRNA and gene are both measured, with their correlation `r`.
+
+        Parameters
+        ----------
+        pairs
+            A table with the columns `mirna` and `gene`. These become categories of all the measured features.
+        """
+        r = self.correlations
+        row, column = r.index.get_indexer(pd.Index(pairs["mirna"])), r.columns.get_indexer(pd.Index(pairs["gene"]))
+        mirnas, genes = pd.Categorical.from_codes(row, r.index), pd.Categorical.from_codes(column, r.columns)
+        return pairs.assign(mirna=mirnas, gene=genes, r=r.to_numpy()[row, column])[(row >= 0) & (column >= 0)]
+
+    def critical_r(self, alpha: float) -> float:
+        """The negative correlation at which the shared samples give a two-sided p of `alpha`.
+
+        Parameters
+        ----------
+        alpha
+            The level of the t-test of the regression's slope.
+        """
+        t = stats.t.ppf(alpha / 2, len(self.shared) - 2)
+        return float(t / np.sqrt(len(self.shared) - 2 + t**2))
+
+    def screen(self, pairs: pd.DataFrame, kind: str) -> pd.DataFrame:
+        """The pairs with the scores that `screen_markers` gives their miRNA or their gene, as `mirna_ba` and so on.
+
+        Parameters
+        ----------
+        pairs
+            A table with the column `kind`. A feature that is not measured gets NaN.
+        kind
+            `mirna` or `gene`.
+        """
+        row, names = pd.factorize(pairs[kind])
+        known = self._scores.get(kind)
+        new = screen_markers(self[_BLOCK_OF[kind]], names if known is None else names[~names.isin(known.index)])
+        self._scores[kind] = known = pd.concat([known, new])
+        return pairs.assign(**{f"{kind}_{name}": x.to_numpy()[row] for name, x in known.reindex(names).items()})
+
+    def with_estimated_mirnas(self, links: pd.DataFrame) -> Blocks:
+        r"""The genes, and miRNAs estimated from them: :math:`\hat m = \sum_g r_g z_g / G`.
+
+        That is the mean of the predictions of one linear regression for each of a miRNA's G targets. Each gene is
+        standardised to z within this cohort, since platforms differ in scale.
+
+        Parameters
+        ----------
+        links
+            Each `mirna`, its targets in `gene`, and their correlation `r` in paired samples, which is the slope
+            between standardised values. A miRNA none of whose genes is measured is left out.
+        """
+        genes = self["mRNA"]
+        links = links[genes.values.columns.get_indexer(pd.Index(links["gene"])) >= 0]
+        (row, targets), (column, mirnas) = pd.factorize(links["gene"]), pd.factorize(links["mirna"])
+        weights = sparse.csc_array(
+            (links["r"] / np.bincount(column)[column], (row, column)), (len(targets), len(mirnas))
+        )
+        levels = pd.DataFrame(
+            standardized(genes.values[targets].to_numpy(float)) @ weights, genes.values.index, mirnas.astype("str")
+        )
+        return Blocks(self.name, {"miRNA": genes.with_values(levels), "mRNA": genes})
+
+    def without(self, ids: Iterable[str]) -> Blocks:
+        """The other samples.
+
+        Parameters
+        ----------
+        ids
+            The samples to leave out. Ids that no block has are ignored.
+        """
+        return Blocks(self.name, {block: part.take(~part.values.index.isin(ids)) for block, part in self.items()})
+
+    def shuffled(self, rng: np.random.Generator) -> Blocks:
+        """The same values with the labels shuffled by patient. Each block keeps its class sizes.
+
+        Parameters
+        ----------
+        rng
+            The source of the shuffle.
+        """
+        people, (codes, classes) = self.samples, pd.factorize(self.samples["label"], sort=True)
+        codes = shuffled_labels(codes, people["patient"].to_numpy(), pd.factorize(people["blocks"])[0], rng)
+        labels = pd.Series(classes[codes], people.index)
+        new = {block: replace(cohort, samples=cohort.samples.assign(label=labels)) for block, cohort in self.items()}
+        return Blocks(self.name, new)
+
+    def joined(self) -> Cohort:
+        """The shared samples as one cohort on a log scale, whose columns are (block, feature).
+
+        The first block that has labels gives the sample table. The provenance's notes name what is left out.
+        """
+        parts, notes = {block: complete_log(cohort.take(self.shared)).values for block, cohort in self.items()}, []
+        for block, cohort in self.items():
+            if len(alone := cohort.values.index.difference(self.shared)):
+                notes.append(f"Left out, because another assay lacks them: {block} samples {listed(alone)}.")
+            if len(gaps := cohort.values.columns.difference(parts[block].columns)):
+                notes.append(f"Left out, because some sample lacks a value: {block} features {listed(gaps)}.")
+        first = max(self.values(), key=lambda cohort: "label" in cohort.samples)
+        provenance = Provenance(" and ".join(self), first.provenance.kind, notes=tuple(notes))
+        values = pd.concat(parts, axis=1, names=["block", "feature"])
+        return Cohort(values, first.samples.loc[self.shared], "log", provenance)

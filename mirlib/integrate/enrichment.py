@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+from scipy import sparse
 from scipy.special import gammaln
 from statsmodels.stats.multitest import fdrcorrection
 
@@ -13,21 +13,6 @@ from mirlib.evaluate.metrics import empirical_p
 __all__ = ["enriched_sets"]
 
 _SMALLEST_SET = 5
-GeneSets = Mapping[str, Collection[str]]
-
-
-def _membership(sets: Iterable[Collection[str]], universe: pd.Index) -> sparse.csr_array:
-    """Sets by genes, 1 for a member."""
-    position = {gene: number for number, gene in enumerate(universe.tolist())}
-    members = [sorted({position[gene] for gene in genes if gene in position}) for genes in sets]
-    starts = np.cumsum([0, *map(len, members)])
-    columns = np.array([gene for genes in members for gene in genes], dtype=int)
-    return sparse.csr_array((np.ones(len(columns), np.int32), columns, starts), (len(members), len(universe)))
-
-
-def _annotated(gene_sets: GeneSets, universe: Iterable[str] | None) -> pd.Index:
-    genes = set().union(*gene_sets.values())
-    return pd.Index(sorted(genes if universe is None else genes.intersection(universe)), dtype="str")
 
 
 def hypergeometric_tail(overlap: np.ndarray, total: int, sizes: np.ndarray, drawn: int) -> np.ndarray:
@@ -41,68 +26,6 @@ def hypergeometric_tail(overlap: np.ndarray, total: int, sizes: np.ndarray, draw
     weight = np.exp(log_weight - log_weight.max(axis=1, keepdims=True))
     tail = np.cumsum(weight[:, ::-1], axis=1)[:, ::-1]
     return tail[row, overlap] / tail[row, 0]
-
-
-def gene_enrichment(
-    genes: Iterable[str], gene_sets: GeneSets, universe: Iterable[str] | None = None, min_size: int = 5
-) -> pd.DataFrame:
-    r"""The hypergeometric test of each gene set, best first.
-
-    :math:`p = \sum_{i \ge k} \binom{K}{i} \binom{N - K}{n - i} / \binom{N}{n}` for an overlap of k between n
-    genes and a set of K. The N genes are those in some set and, if it is given, in `universe`: the genes that
-    could have been chosen. Sets with fewer than `min_size` of them are not tested.
-
-    Returns
-    -------
-    One row a set, with `size`, `overlap`, `expected`, `p`, `p_bonferroni` and `q` (Benjamini-Hochberg).
-    """
-    known = _annotated(gene_sets, universe)
-    members = _membership(gene_sets.values(), known)
-    chosen = known.isin(list(genes)).astype(int)
-    table = pd.DataFrame(
-        {"size": members.sum(axis=1), "overlap": members @ chosen}, pd.Index(list(gene_sets), name="gene_set")
-    )
-    table = table[table["size"] >= min_size]
-    table["expected"] = table["size"] * chosen.sum() / max(len(known), 1)
-    table["p"] = hypergeometric_tail(table["overlap"].to_numpy(), len(known), table["size"].to_numpy(), chosen.sum())
-    table["p_bonferroni"] = (table["p"] * len(table)).clip(upper=1)
-    table["q"] = stats.false_discovery_control(table["p"]) if len(table) else table["p"]
-    return table.sort_values("p", kind="stable")
-
-
-def mirna_enrichment(
-    mirnas: Iterable[str],
-    targets: GeneSets,
-    gene_sets: GeneSets,
-    n_random: int = 1000,
-    seed: int = 0,
-    universe: Iterable[str] | None = None,
-) -> pd.DataFrame:
-    """`gene_enrichment` of the miRNAs' pooled targets, beside the same for random sets of as many miRNAs.
-
-    Some pathways are rich in the targets of any miRNA, so the hypergeometric p is small even for random ones
-    (Bleazard et al. 2015, Bioinformatics 31:1592). `targets` maps every miRNA that could have been chosen to its
-    genes; one of `mirnas` that it lacks is left out.
-
-    Returns
-    -------
-    The columns of `gene_enrichment`; `p_random`, the empirical p of `p` among the random sets; `q_random`
-    (Benjamini-Hochberg); and `random_significant`, the share of random sets with p < 0.05.
-    """
-    chosen = [name for name in dict.fromkeys(mirnas) if name in targets]
-    known = _annotated(gene_sets, universe)
-    table = gene_enrichment((gene for name in chosen for gene in targets[name]), gene_sets, known)
-    members = _membership((gene_sets[name] for name in table.index), known)
-    aimed, sizes = _membership(targets.values(), known), table["size"].to_numpy()
-    rng, null = np.random.default_rng(seed), np.empty((n_random, len(table)))
-    for draw in range(n_random):
-        hit = np.zeros(len(known), dtype=np.int32)
-        hit[aimed[rng.choice(len(targets), len(chosen), replace=False)].indices] = 1
-        null[draw] = hypergeometric_tail(members @ hit, len(known), sizes, hit.sum())
-    table["p_random"] = empirical_p(-table["p"].to_numpy(), -null)
-    table["q_random"] = stats.false_discovery_control(table["p_random"]) if len(table) else table["p"]
-    table["random_significant"] = (null < 0.05).mean(axis=0)
-    return table
 
 
 def enriched_sets(

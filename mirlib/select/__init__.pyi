@@ -1,3 +1,4 @@
+from .characteristics import CharacteristicSelector as CharacteristicSelector
 from .gsmmd import GsMMDSelector as GsMMDSelector
 from .lasso import LassoSelector as LassoSelector
 from .panel import AbundanceSelector as AbundanceSelector

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.model_selection import LeaveOneGroupOut
 from sklearn.svm import SVC
 
-from mirlib.classify.marker_svm import joint_decisions, single_marker_decisions
+from mirlib.classify.marker_svm import single_marker_decisions
 
 IS_CASE = np.arange(18) < 11
 FOLDS = {"samples": np.arange(18), "patients": np.r_[0:11, 0:5, 11:13]}
@@ -31,8 +31,6 @@ def test_decisions_equal_those_of_svc(folds, cost):
     X[:, 3] = X[:, 3].round()
     expected = np.column_stack([by_svc(x[:, None] - 50, folds, cost) for x in X.T])
     assert single_marker_decisions(X, IS_CASE, folds, cost) == pytest.approx(expected, abs=1e-4)
-    pair = X[:, 1:3] - 50
-    assert joint_decisions(pair, IS_CASE, folds, cost) == pytest.approx(by_svc(pair, folds, cost), abs=5e-3)
 
 
 @given(st.lists(st.integers(-5, 5), min_size=18, max_size=18))
@@ -45,8 +43,3 @@ def test_neither_the_marker_s_sign_nor_the_order_of_samples_matters(values):
 
 def test_a_constant_marker_decides_nothing():
     assert not single_marker_decisions(np.ones((18, 1)), IS_CASE, FOLDS["samples"]).any()
-
-
-def test_two_cases_in_a_fold_are_refused():
-    with pytest.raises(ValueError, match="share a fold"):
-        single_marker_decisions(np.ones((18, 1)), IS_CASE, np.arange(18) // 2)

@@ -13,25 +13,25 @@ import pytest
 
 from mirlib.bundled import NOTEBOOKS
 from mirlib.datasets import annotation
-from mirlib.datasets.simulate_pairs import simulate_assays
+from mirlib.datasets.simulate_pairs import simulate_blocks
 from mirlib.report.parameters import read_yaml
 from tests.loopback import serving
 
 
 def write_files(folder, noise=False):
     """The files that the parameter files name. With `noise`, the labels say nothing."""
-    first, other, paired = (simulate_assays("user", 20, 16, site=site) for site in (1, 2, 3))
-    tables = {"mirna": first.mirnas.values, "mrna": first.genes.values[::-1], "other_mrna": other.genes.values}
-    tables |= {"paired_mirna": paired.mirnas.values, "paired_mrna": paired.genes.values}
+    first, other, paired = (simulate_blocks("user", 20, 16, site=site) for site in (1, 2, 3))
+    tables = {"mirna": first["miRNA"].values, "mrna": first["mRNA"].values[::-1], "other_mrna": other["mRNA"].values}
+    tables |= {"paired_mirna": paired["miRNA"].values, "paired_mrna": paired["mRNA"].values}
     for name, values in tables.items():
         values.T.round(3).to_csv(folder / f"{name}.csv")
-    for name, cohort in {"samples": first.mirnas, "other_samples": other.genes}.items():
+    for name, cohort in {"samples": first["miRNA"], "other_samples": other["mRNA"]}.items():
         labels = np.resize(["tumour", "normal"], 36) if noise else cohort.labels
         cohort.samples.assign(label=labels).to_csv(folder / f"{name}.csv")
-    annotation.target_table(demo=True).head(7000).to_csv(folder / "targets.csv", index=False)
+    annotation.simulated_targets().head(7000).to_csv(folder / "targets.csv", index=False)
     sets = annotation.load_gene_sets(demo=True)
     (folder / "sets.gmt").write_text("".join("\t".join([name, "", *genes]) + "\n" for name, genes in sets.items()))
-    return {(mirna, gene) for mirna, genes in first.genes.provenance.planted.items() for gene in genes}
+    return {(mirna, gene) for mirna, genes in first["mRNA"].provenance.planted.items() for gene in genes}
 
 
 def test_demo_finds_markers_and_the_controls_do_not(demo_run):
@@ -41,8 +41,8 @@ def test_demo_finds_markers_and_the_controls_do_not(demo_run):
     assert run.results["anticorrelated_share"] > 5 * run.results["background_share"]
     assert run.claims.query("verdict == 'not run'").index.tolist() == ["04.weak_in_lymphoma"]
     network = nx.read_graphml(run.folder / "network.graphml")
-    assert set(network.edges) == set(run.table("table1")[["mirna", "gene"]].itertuples(index=False, name=None))
-    errors = run.table("estimators").set_index("estimator")["MSE"]
+    assert set(network.edges) == set(run.table("markers")[["mirna", "gene"]].itertuples(index=False, name=None))
+    errors = run.table("estimators").set_index("estimator")["markers"]
     assert errors["regression"] < errors["target mean"]
 
 
@@ -58,9 +58,9 @@ def test_a_user_s_paired_cohort(user_run, tmp_path, monkeypatch):
     ]
     settings = {"case": "tumour", "control": "normal", "scale": "log", "mrna_scale": "log", "other_cancers": []}
     run = user_run("04", **files, **settings, gene_sets="sets.gmt", validation=validation)
-    found = set(run.table("table1")[["mirna", "gene"]].itertuples(index=False, name=None))
+    found = set(run.table("markers")[["mirna", "gene"]].itertuples(index=False, name=None))
     assert len(found & planted) >= 0.7 * len(planted)
-    assert run.results["pair_balanced_accuracy"] > 0.9 and run.results["findings"][0].startswith("Leak-free")
+    assert run.results["pair_balanced_accuracy"] > 0.9 and "targets beat random genes" in run.results["findings"][0]
 
 
 def test_three_cohorts_with_meaningless_labels_give_no_marker(user_run, tmp_path, monkeypatch):
@@ -101,10 +101,10 @@ def test_the_geo_parameter_file_on_a_loopback_server(tmp_path):
     file = NOTEBOOKS / "params" / "04_geo.yaml"
     entries = [entry for role in read_yaml(file).values() for entry in role]
     for site, entry in enumerate(entries, 20):
-        assays = simulate_assays("GEO", 10, 10, site=site)
-        publish(tmp_path, entry["mrna_matrix"], "GPL570", assays.genes, entry)
+        assays = simulate_blocks("GEO", 10, 10, site=site)
+        publish(tmp_path, entry["mrna_matrix"], "GPL570", assays["mRNA"], entry)
         if "matrix" in entry:
-            publish(tmp_path, entry["matrix"], "GPL7723", assays.mirnas, entry)
+            publish(tmp_path, entry["matrix"], "GPL7723", assays["miRNA"], entry)
     with serving(partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
         local = {"MIRLIB_GEO_URL": server.url, "no_proxy": "127.0.0.1"}
         environment = os.environ | local | {"MIRLIB_MIRROR": "", "MIRLIB_CACHE": str(tmp_path / "cache")}
@@ -114,20 +114,24 @@ def test_the_geo_parameter_file_on_a_loopback_server(tmp_path):
     folder = tmp_path / "out" / "04_pdac_integration"
     retests = pd.read_csv(folder / "tables" / "retests.csv", index_col="cohort")
     assert retests.index.tolist() == [entry["name"] for entry in entries]
-    assert retests["estimated"].tolist() == [False] + [True] * 6 and retests["mirna_ba"].min() > 0.9
+    assert retests["accuracy of the miRNA"].min() > 0.9
     assert json.loads((folder / "results.json").read_text())["marker_pairs"] >= 30
 
 
 def test_the_real_replication(real_run):
     run = real_run("04")
-    assert run.table("funnel")["pairs"].tolist() == [39847, 1695, 22, 2, 1, 1, 1]
-    assert run.table("table1").loc[0, ["mirna", "gene"]].tolist() == ["hsa-miR-217", "OSBPL3"]
-    assert run.results["anticorrelated_share"] > run.results["background_share"] == pytest.approx(0.033, abs=0.002)
-    assert run.results["shuffled_label_pairs"] < 0.2 and run.results["random_gene_pairs"] >= 1
-    assert (run.table("named_mirnas").set_index("feature").loc[["hsa-miR-148a", "hsa-miR-222"], "ba"] > 0.9).all()
-    assert run.table("named_mirnas")["feature"].count() == 8
-    assert run.claims.loc[["04.named_mirnas", "04.regression_is_better"], "verdict"].tolist() == ["differs"] * 2
-    assert run.claims.query("verdict == 'not run'").index.tolist() == ["04.weak_in_lymphoma"]
+    results, claims = run.results, run.claims
+    # Recomputed independently: 995 pairs in the breast, against 1,025 with random genes; 94 and 46 in the pancreas.
+    assert claims.loc["04.paired_screened_pairs", "ours"] == results["screened_pairs"] == pytest.approx(995, abs=15)
+    assert results["screened_random_low"] < results["screened_pairs"] < results["screened_random_high"]
+    assert "no better than random genes" in results["findings"][0]
+    assert run.table("held_out_validation")["share that holds"].min() > 0.95
+    assert run.table("pancreas_funnel")["pairs"].tolist() == [39847, 1695, 103, 103, 94, 46, 27]
+    assert results["shuffled_label_pairs"] < 0.2 and results["named_mirnas"] == 1
+    errors = run.table("estimators").set_index("estimator")
+    assert errors["markers"][["regression", "target mean"]].tolist() == pytest.approx([0.014, 0.030], abs=0.003)
+    assert errors.loc["regression", "all miRNAs"] > errors.loc["target mean", "all miRNAs"]
+    assert claims.query("verdict == 'not run'").index.tolist() == ["04.weak_in_lymphoma"]
 
 
 def test_the_template_runs_offline(user_run, monkeypatch):

@@ -7,57 +7,48 @@ import numpy as np
 from sklearn.linear_model import lars_path
 from sklearn.preprocessing import MinMaxScaler
 
-from mirlib.bundled import published_table
-from mirlib.classify.detector import CompressedSensingDetector
-from mirlib.datasets.gbm import tcga_gbm
-from mirlib.datasets.simulate import simulate_cohort
-from mirlib.evaluate.splits import counted_splits
-from mirlib.integrate.blocks import join_blocks
-from mirlib.integrate.subtyping import staged_calls
-from mirlib.select.characteristics import CharacteristicSelector
+import mirlib as ml
 from tests.benchmarks.harness import REAL, Contest, Peer
 
 COUNTS = np.arange(6, 121, 6)
-# The peer's time is that of its l1 paths, one for each feature of each count.
-PEER_COUNTS = COUNTS[[2, 9]]
 
 
 def _data(scale):
-    sizes = published_table("05_table1").set_index("subtype")
+    """60 training samples, as in the paper, and the rest to test."""
     if REAL and scale == 1:
-        cohort = join_blocks(tcga_gbm())
+        cohort = ml.datasets.gbm.tcga_gbm().joined()
     else:
-        cohort = simulate_cohort(sizes.sum(axis=1).to_dict(), 2183 * scale, "log", n_markers=40)
-    return cohort.values.to_numpy(), cohort.labels.to_numpy(str), counted_splits(cohort.labels, sizes)[0]
+        cohort = ml.datasets.simulate_cohort(dict.fromkeys("abcd", 40), 2183 * scale, "log", n_markers=40)
+    X, y = cohort.values.to_numpy(), cohort.labels.to_numpy(str)
+    ((train, test),) = ml.evaluate.share_splits(y, 60 / len(y))
+    return X[train], y[train], X[test]
 
 
 def workload(scale):
-    X, y, split = _data(scale)
-    return lambda: staged_calls(CompressedSensingDetector(compression="indirect"), X, y, split, COUNTS)
+    X, y, new = _data(scale)
+    detector = ml.classify.CompressedSensingDetector(COUNTS[-1], "indirect")
+    return lambda: detector.fit(X, y).staged_predict(new, COUNTS)
 
 
-def _refit(X, y, split, count):
-    train, test = split
-    scaled = MinMaxScaler().fit(X[train]).transform(X)
-    rows = []
-    for feature in CharacteristicSelector(int(count)).fit(X[train], y[train]).get_support(indices=True):
-        others = np.array(scaled[train], order="F")
+def _one_fit(X, y, new):
+    """One l1 path for each feature of the largest count. The first rows of that matrix serve the smaller counts."""
+    scaler, classes = MinMaxScaler().fit(X), np.unique(y)
+    scaled, rows = np.asfortranarray(scaler.transform(X)), []
+    for feature in np.argsort(-ml.select.CharacteristicSelector().fit(X, y).scores_, kind="stable")[: COUNTS[-1]]:
+        others = scaled.copy(order="F")
         others[:, feature] = 0
         # lars_path stops at a penalty of 1e-7, so the signal is scaled up to let it reach the path's end.
-        path = lars_path(others, 1e4 * scaled[train, feature], method="lasso", copy_X=False, return_path=False)
+        path = lars_path(others, 1e4 * scaled[:, feature], method="lasso", copy_X=False, return_path=False)
         rows.append(path[2] / 1e4)
-    matrix, classes = np.array(rows), np.unique(y)
-    gaps = [(scaled[test] - scaled[train][y[train] == label].mean(axis=0)) @ matrix.T for label in classes]
-    precision = np.linalg.inv(matrix @ matrix.T)
-    return classes[np.argmin([(gap @ precision * gap).sum(axis=1) for gap in gaps], axis=0)]
+    matrix, calls = np.array(rows), []
+    gaps = np.array([(scaler.transform(new) - scaled[y == label].mean(axis=0)) @ matrix.T for label in classes])
+    for count in COUNTS:
+        precision, part = np.linalg.inv(matrix[:count] @ matrix[:count].T), gaps[:, :, :count]
+        calls.append(classes[(part @ precision * part).sum(axis=2).argmin(axis=0)])
+    return np.column_stack(calls)
 
 
 def contest():
-    X, y, split = _data(1)
-    peer = Peer(
-        "a refit for each count with lars_path",
-        lambda: np.column_stack([_refit(X, y, split, count) for count in PEER_COUNTS]),
-        PEER_COUNTS.sum() / COUNTS.sum(),
-        lambda ours, theirs: np.array_equal(ours[:, np.isin(COUNTS, PEER_COUNTS)], theirs),
-    )
+    data = _data(1)
+    peer = Peer("lars_path, one fit for all counts", lambda: _one_fit(*data), agrees=np.array_equal)
     return Contest("20 feature counts up to 120, 2,183 features x 60 samples", workload(1), [peer])

@@ -1,0 +1,20 @@
+"""A notebook run in this process, so that tests can call the functions that it defines."""
+
+from types import SimpleNamespace
+
+import nbformat
+
+from mirlib.report import notebooks
+
+
+def definitions(number, out, until, **parameters):
+    """The notebook's names after a demo run of its cells, up to the first whose source holds `until`."""
+    names = {}
+    for cell in nbformat.read(notebooks.find(number), 4).cells:
+        if cell.cell_type == "code":
+            exec(cell.source, names)
+            if "parameters" in cell.metadata.get("tags", []):
+                names |= {"demo": True, "out": str(out)} | parameters
+            if until in cell.source:
+                return SimpleNamespace(**names)
+    raise LookupError(f"No cell holds {until}.")
