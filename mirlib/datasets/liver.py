@@ -1,18 +1,17 @@
 """Liver cancer and the liver beside it, from four laboratories on four platforms."""
 
-import gzip
-import io
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from mirlib.cohort import Cohort, Scale
 from mirlib.datasets import catalog
 from mirlib.datasets.download import fetch, parsed, read_r
 from mirlib.datasets.simulate import simulate_cohort
 from mirlib.datasets.tcga import tcga_samples
+from mirlib.io.geo import read_series_matrix
 
 # Tumours, normals, the scale, and the share of a true log2 change that the platform reports.
 _TWINS: dict[str, tuple[int, int, Scale, float]] = {
@@ -42,7 +41,7 @@ def cohorts(demo: bool = False, seed: int = 0) -> dict[str, Cohort]:
     return dict(zip(_TWINS, [_tcga(), _gse10694(), _gse36915(), _gse76903()], strict=True))
 
 
-def _cohort(name: str, values: pd.DataFrame, is_tumour: np.ndarray, scale: Scale, note: str, **more: object) -> Cohort:
+def _cohort(name: str, values: pd.DataFrame, is_tumour: ArrayLike, scale: Scale, note: str, **more: object) -> Cohort:
     values = values.rename_axis(index="sample", columns=None)
     samples = pd.DataFrame({"label": np.where(is_tumour, "tumour", "normal"), **more}, values.index)
     return Cohort(values, samples, scale, catalog.provenance("liver", name, (note,)))
@@ -56,23 +55,10 @@ def _tcga() -> Cohort:
 
 
 def _gse10694() -> Cohort:
-    values = parsed("GSE10694", ["liver/GSE10694_family.soft.gz"], _read_soft)
-    patient = values.index.str.extract(r"patient ?(\d+)", expand=False)
-    values, patient = values[patient.notna()], patient.dropna()
-    is_tumour, note = values.index.str.contains("HCC"), "Ten livers of other people are left out."
-    values = values.set_axis(np.where(is_tumour, "T", "N") + patient)
-    return _cohort("GSE10694", values, is_tumour, "log", note, patient="GSE10694-" + patient)
-
-
-def _read_soft(path: Path) -> pd.DataFrame:
-    """Samples, named by their titles, from a family file: the platform's table, then one table for each sample."""
-
-    def table(section: str) -> pd.DataFrame:
-        return pd.read_csv(io.StringIO(section.partition("_table_begin")[2]), sep="\t", index_col=0, comment="!")
-
-    platform, *samples = gzip.decompress(path.read_bytes()).decode().split("^SAMPLE")
-    columns = {part.partition("!Sample_title = ")[2].splitlines()[0]: table(part)["VALUE"] for part in samples}
-    return pd.DataFrame(columns).rename(index=table(platform)["miRNA_ID"]).groupby(level=0).mean().T
+    values, sheet = read_series_matrix(fetch("liver/GSE10694_family.soft.gz"))
+    patient = ("GSE10694-" + sheet["title"].str.extract(r"patient ?(\d+)", expand=False)).dropna()
+    is_tumour, note = sheet["title"][patient.index].str.contains("HCC"), "Ten livers of other people are left out."
+    return _cohort("GSE10694", values.loc[patient.index], is_tumour, "log", note, patient=patient)
 
 
 def _gse36915() -> Cohort:

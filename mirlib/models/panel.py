@@ -159,7 +159,7 @@ class PanelModel:
         """The panel for another laboratory or assay. The new model again scores each sample alone.
 
         The miRNAs are weighed by their effects in training, at the level and spread that they have locally. With
-        local cases the threshold lies midway between the classes. Without, it lies as many local SDs above the
+        local cases the threshold lies between the classes. Without, it lies as many local SDs above the
         controls as in training, and at most 1.5. The new model's `calibration` says what the samples showed.
 
         Parameters
@@ -191,9 +191,10 @@ class PanelModel:
         steps = steps.keeping(positions[kept])
         x = steps.log_values(log_levels(cohort.with_values(found)))
 
-        effects, spread, accuracy = self.effects[:, kept], self.spread[kept], self.training.balanced_accuracy
-        weights, intercepts, unaided = local.local_rule(x, codes, effects, spread, accuracy)
-        threshold, specificity = local.local_threshold(x @ weights.T + intercepts, codes, self.operating_point)
+        learned = self.effects[:, kept], self.spread[kept], self.training.balanced_accuracy
+        weights, intercepts, unaided = local.local_rule(x, codes, *learned)
+        scores = local.held_out_scores(x, codes, *learned)
+        threshold, specificity = local.local_threshold(scores, codes, self.operating_point)
         sizes = {self.classes[code]: int((codes == code).sum()) for code in np.unique(codes)}
         accessions = dict(self.reference + self.mirnas)
         return replace(
@@ -205,8 +206,8 @@ class PanelModel:
             normalization=compact(replace(steps, had_gaps=steps.had_gaps | (cohort.scale == "ct"))),
             coefficients=weights * steps.sd,
             intercepts=intercepts + weights @ steps.mean,
-            effects=effects,
-            spread=spread,
+            effects=self.effects[:, kept],
+            spread=self.spread[kept],
             training=replace(self.training, simulated=self.training.simulated or cohort.provenance.kind == "simulated"),
             farthest=None,
             profiles=tuple(filter(None, (profile.moved_to(cohort, mirbase) for profile in self.profiles[:1]))),

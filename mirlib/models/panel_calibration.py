@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 from scipy.special import expit, logsumexp
 
-from mirlib.classify.calibration import calibration_slope
 from mirlib.cohort import Cohort, label_key
 from mirlib.errors import InputError, listed
 from mirlib.evaluate.metrics import auc
@@ -95,9 +95,10 @@ def usable_codes(cohort: Cohort, classes: Sequence[str]) -> np.ndarray:
 
 def class_effects(x: np.ndarray, codes: np.ndarray, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
     """Each class's mean less the controls' (NaN without samples), and the SD within classes, which weigh equally."""
-    groups = pd.DataFrame(x).groupby(codes)
-    means = groups.mean().reindex(range(n_classes)).to_numpy()
-    return means - means[0], np.sqrt(groups.var().mean().to_numpy()).clip(1e-6)
+    groups = [x[codes == code] for code in range(n_classes)]
+    means = np.array([group.mean(axis=0) if len(group) else np.nan * x[0] for group in groups])
+    variances = [group.var(axis=0, ddof=1) for group in groups if len(group) > 1] or [x.var(axis=0)]
+    return means - means[0], np.sqrt(np.mean(variances, axis=0)).clip(1e-6)
 
 
 def local_rule(
@@ -121,34 +122,40 @@ def local_rule(
     freedom, prior = len(x) - (sizes > 0).sum(), spread**2 * np.mean((local_sd / spread) ** 2)
     sd = np.sqrt((freedom * local_sd**2 + _SPREAD_PRIOR * prior) / (freedom + _SPREAD_PRIOR))
     centre = x[codes == 0].mean(axis=0)
-    z, changes = (x - centre) / sd, np.nan_to_num(changes / sd)
+    z, worth = (x - centre) / sd, 4 * sizes * sizes[0] / (sizes + sizes[0])
+    directions = effects + (worth / (worth + _EFFECT_PRIOR))[:, None] * (np.nan_to_num(changes / sd) - effects)
 
-    worth = 4 * sizes * sizes[0] / (sizes + sizes[0])
-    directions = effects + (worth / (worth + _EFFECT_PRIOR))[:, None] * (changes - effects)
-    margin = np.clip(stats.norm.ppf(accuracy), 0.5, _WIDEST_MARGIN) * (z[codes == 0] @ directions.T).std(axis=0, ddof=1)
-    cuts = np.where(sizes > 0, (changes * directions).sum(axis=1) / 2, margin)
-    centroids = directions * (2 * cuts.clip(1e-9) / (directions**2).sum(axis=1).clip(1e-9))[:, None]
-    intercepts = -(centroids**2).sum(axis=1) / 2
+    margin, centroids = np.clip(stats.norm.ppf(accuracy), 0.5, _WIDEST_MARGIN), np.zeros_like(effects)
+    for k, direction in enumerate(directions[1:], 1):
+        controls, cases = z[codes == 0] @ direction, z[codes == k] @ direction
+        # The best cut lies nearer the class that varies less. So few samples earn about half of that shift.
+        cut = (
+            cases.mean() / (1 + np.sqrt(cases.std() / max(controls.std(), 1e-9)))
+            if k in codes
+            else margin * controls.std(ddof=1)
+        )
+        centroids[k] = direction * 2 * max(cut, 1e-6) / max(direction @ direction, 1e-9)
 
-    # The slope is learned along the training effects, since the local ones flatter the samples that gave them.
-    along = effects * np.sqrt((centroids**2).sum(axis=1) / (effects**2).sum(axis=1).clip(1e-9))[:, None]
-    full, labels = _with_stand_ins(z, codes, centroids)
-    middles = np.array([full[labels == k].mean(axis=0) @ along[k] / 2 for k in range(len(effects))])
-    slope = float(calibration_slope(full @ along.T - middles, labels))
-    weights = slope * centroids / sd
-    return weights, slope * intercepts - weights @ centre, z @ effects[sizes > 0].sum(axis=0)
+    # The local effects flatter the samples that gave them, so only the training effects may judge the separation.
+    unaided = z @ effects[sizes > 0].sum(axis=0)
+    gap, within = class_effects(unaided, np.minimum(codes, 1), 2)
+    # A typical sample's log odds: those of normal scores, but no surer than so few samples can be.
+    odds = np.clip(np.nan_to_num(gap[1] / within, nan=margin) ** 2 / 2, 0.01, np.log(len(x) + 1))
+    halves = (centroids**2).sum(axis=1) / 2
+    weights = odds / halves[1:].mean() * centroids / sd
+    return weights, -odds * halves / halves[1:].mean() - weights @ centre, unaided
 
 
-def _with_stand_ins(z: np.ndarray, codes: np.ndarray, centroids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The samples, and for each class that has none, the controls moved to its centroid."""
-    groups = [z[codes == k] if k in codes else z[codes == 0] + centroid for k, centroid in enumerate(centroids)]
-    return np.vstack(groups), np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+def held_out_scores(x: np.ndarray, codes: np.ndarray, *training: Any) -> np.ndarray:
+    """Each local sample's class scores under the rule that the others give."""
+    rules = (local_rule(np.delete(x, row, axis=0), np.delete(codes, row), *training) for row in range(len(x)))
+    return np.array([weights @ sample + intercepts for sample, (weights, intercepts, _) in zip(x, rules, strict=True)])
 
 
 def local_threshold(scores: np.ndarray, codes: np.ndarray, point: dict[str, float]) -> tuple[float | None, list[float]]:
     """The probability of a case at which to call one, and the specificity to expect there with its 95% interval.
 
-    The log odds of a class are taken to be normal. Without local cases, theirs mirror the controls'.
+    `scores` are held out. A class's log odds are taken to be normal, and absent cases to mirror the controls.
     """
     odds = logsumexp(scores[:, 1:], axis=1) - scores[:, 0]
     controls, cases = odds[codes == 0], odds[codes > 0] if codes.any() else -odds
@@ -160,8 +167,7 @@ def local_threshold(scores: np.ndarray, codes: np.ndarray, point: dict[str, floa
         )
     margin = (cut - controls.mean()) / max(controls.std(ddof=1), 1e-9)
     error = stats.t.ppf(0.975, n - 1) * np.sqrt(1 / n + margin**2 / (2 * (n - 1)))
-    expected = stats.t.cdf(margin / np.sqrt(1 + 1 / n), n - 1)
-    return float(expit(cut)) if point else None, [expected, *stats.norm.cdf([margin - error, margin + error])]
+    return float(expit(cut)) if point else None, list(stats.norm.cdf([margin, margin - error, margin + error]))
 
 
 def separation(scores: np.ndarray, is_case: np.ndarray) -> tuple[float | None, float | None]:

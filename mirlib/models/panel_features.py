@@ -61,7 +61,9 @@ def look_up(wanted: Sequence[Mirna], cohort: Cohort, mirbase: MirBase) -> Cohort
         homes = {member.split()[0]: k for k in totals for member in families[k].precursors + families[k].main_arms}
         keys = {name: str(accession).partition("/")[0].casefold() for name, accession in absent}
         found |= {name: totals[homes[key]] for name, key in keys.items() if key in homes}
-    return cohort.with_values(pd.DataFrame(found, cohort.values.index, dtype=float))
+    return cohort.with_values(
+        pd.DataFrame({n: found[n] for n in names if n in found}, cohort.values.index, dtype=float)
+    )
 
 
 def shared_features(
@@ -102,7 +104,7 @@ def shared_features(
         wanted += [mirna for mirna in features[0] if is_control(mirna.name)]
         how = ", summed into families of precursors"
     found = [look_up(wanted, table, mirbase) for table in tables]
-    good = [well_measured(each, among=table) for each, table in zip(found, tables, strict=True)]
+    good = [each.values.columns[well_measured(each, table)] for each, table in zip(found, tables, strict=True)]
     kept = [name for name, _ in wanted if all(name in each for each in good)]
     if (n_mirnas := sum(not is_control(name) for name in kept)) < 2:
         examples = "; ".join(listed(table.values.columns, 3) for table in tables)
@@ -114,12 +116,12 @@ def shared_features(
     return [each.with_values(each.values[kept]).with_notes(note) for each in found[: len(cohorts)]]
 
 
-def well_measured(cohort: Cohort, among: Cohort | None = None) -> pd.Index:
-    """The features that most samples detect, and that would be abundant `among` the whole assay's."""
+def well_measured(cohort: Cohort, among: Cohort | None = None) -> np.ndarray:
+    """True for the features that most samples detect, and that would be abundant `among` the whole assay's."""
     levels, whole = (pd.DataFrame(log_levels(each)) for each in (cohort, among or cohort))
     is_detected = (levels > _LIMITS.get(cohort.scale, -np.inf)).mean() >= _DETECTED_IN
     is_abundant = levels.median() >= whole.median().nlargest(_MOST_ABUNDANT).min() - 1e-4
-    return cohort.values.columns[is_detected & is_abundant]
+    return (is_detected & is_abundant).to_numpy()
 
 
 def _are_precursors(accessions: Iterable[str]) -> bool:

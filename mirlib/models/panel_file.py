@@ -81,7 +81,11 @@ def _fields(document: dict[str, Any]) -> dict[str, Any]:
     transform, weights, calibration = document["transform"], document["weights"], document["calibration"]
     mirnas, reference, classes = transform["mirnas"], transform["reference"], tuple(map(str, document["classes"]))
     offset, training = float(_numbers(transform["offset"])), Training(**document["training"])
-    if not isinstance(training.simulated, bool) or not 0 < training.permutation_p <= 1:
+    if (
+        not isinstance(training.simulated, bool)
+        or not 0 < training.permutation_p <= 1
+        or training.balanced_accuracy < 0
+    ):
         raise ValueError("its record of the training cannot be right")
     if not mirnas or len(set(classes)) < 2 or transform["scale"] not in SCALES or offset < 0:
         raise ValueError("its panel, classes, scale or offset cannot be right")

@@ -150,7 +150,7 @@ def _measures(model: PanelModel, calls: pd.DataFrame, labels: pd.Series) -> pd.S
 
 def _calibrated(model: PanelModel, cohort: Cohort, n_controls: int, n_cases: int, n_draws: int, seed: int) -> pd.Series:
     """The mean measures over the draws that leave a few samples of every class to score."""
-    rng, patients, results = np.random.default_rng(seed), people(cohort), []
+    rng, patients, spelling, results = np.random.default_rng(seed), people(cohort), MirBase(), []
     for _ in range(n_draws):
         labels = cohort.samples.assign(patient=patients).sample(frac=1, random_state=rng)
         labels = labels.drop_duplicates(["patient", "label"])["label"]
@@ -161,6 +161,6 @@ def _calibrated(model: PanelModel, cohort: Cohort, n_controls: int, n_cases: int
         if rest.labels.value_counts().reindex(labels.unique(), fill_value=0).min() >= FEWEST_LOCAL:
             # A draw that `calibrate` refuses gives no model, so a user would measure more samples.
             with suppress(InputError):
-                calibrated = model.calibrate(cohort.take(drawn))
-                results.append(_measures(calibrated, calibrated.predict(rest), rest.labels))
+                calibrated = model.calibrate(cohort.take(drawn), spelling)
+                results.append(_measures(calibrated, calibrated.predict(rest, spelling), rest.labels))
     return pd.DataFrame(results).mean()

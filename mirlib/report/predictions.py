@@ -6,7 +6,7 @@ from pathlib import Path
 from mirlib.bundled import TISSUE_MODEL
 from mirlib.cohort import Cohort
 from mirlib.datasets.mirbase import load_mirbase
-from mirlib.datasets.user import load_cohort
+from mirlib.datasets.user import ScaleInDoubtError, load_cohort
 from mirlib.errors import InputError, listed
 from mirlib.models.panel import PanelModel
 from mirlib.models.panel_calibration import class_codes
@@ -25,8 +25,7 @@ def write_predictions(model: str, file: str, out: Path, scale: str | None, tumou
         raise InputError(f"--tumours is for a tissue-of-origin model, and {model} is a panel. Leave it out.")
     else:
         panel = PanelModel.load(path)
-        # A panel may be normalised by a reference RNA such as U6.
-        cohort = load_cohort(file, scale=scale, expected_scale=panel.scale, keep_controls=True, keep_unlabelled=True)
+        cohort = _samples_for(panel, file, scale)
         predictions, simulated = panel.predict(cohort, load_mirbase(required=False)), panel.training.simulated
     make_way(out, b"sample,prediction,probability", inputs=[path, file.partition("#")[0], file])
     write_csv(predictions, out)
@@ -47,9 +46,9 @@ def write_calibration(model: str, file: str, samples: str, label: str | None, sc
     """Write the panel as calibrated on the local samples, and return what they showed."""
     path = _model_path(model, out)
     panel = PanelModel.load(path)
-    cohort = load_cohort(file, samples, label=label, scale=scale, keep_controls=True)
+    cohort = load_cohort(file, samples, label=label, scale=scale, keep_controls=True, listed_only=True)
     if label is None:
-        columns = [name for name in cohort.samples if 0 in class_codes(cohort.samples[name], panel.classes)]
+        columns = [name for name in cohort.samples if class_codes(cohort.samples[name], panel.classes).max() >= 0]
         if len(columns) != 1 and "label" not in columns:
             raise InputError(
                 f"Name the column that holds the classes ({listed(panel.classes)}) with --label. "
@@ -63,6 +62,17 @@ def write_calibration(model: str, file: str, samples: str, label: str | None, sc
     return "\n".join(
         [*cohort.provenance.notes, *_account(panel, calibrated, cohort), f"Wrote {out}. Research use only."]
     )
+
+
+def _samples_for(panel: PanelModel, file: str, scale: str | None) -> Cohort:
+    """In doubt, the model's own scale is taken, provided that the model would abstain if that were wrong."""
+    try:
+        # A panel may be normalised by a reference RNA such as U6.
+        return load_cohort(file, scale=scale, expected_scale=panel.scale, keep_controls=True, keep_unlabelled=True)
+    except ScaleInDoubtError as doubt:
+        if f" {panel.scale} (" not in doubt.question or not (panel.profiles or panel.farthest):
+            raise
+        return _samples_for(panel, file, panel.scale)
 
 
 def _model_path(model: str, out: Path) -> Path:

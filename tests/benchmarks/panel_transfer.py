@@ -14,10 +14,7 @@ import pandas as pd
 
 import mirlib as ml
 from mirlib.datasets import blood, liver, tcga
-from mirlib.evaluate.search.candidates import plan_search
-from mirlib.evaluate.search.nested import nested_cv
-from mirlib.evaluate.search.study import design_study
-from mirlib.evaluate.splits import stratified_folds
+from mirlib.evaluate import design_study, nested_cv, plan_search, stratified_folds
 
 
 def two_classes(cohort, case, control):
@@ -61,7 +58,7 @@ def train(cohort, mirbase, measurable=None, n_repeats=5, **choices):
 
 def abroad(home, other, mirbase, **choices):
     model = train(home, mirbase, other.take(other.values.sample(5, random_state=0).index), **choices)
-    validation = ml.models.validate_panel(model, home, other, mirbase, n_draws=100)
+    validation = ml.models.validate_panel(model, home, other, mirbase, n_draws=50)
     table, locked = validation.comparison, validation.comparison.loc["locked"]
     return {
         "AUC": validation.performance.auc,
