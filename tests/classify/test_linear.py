@@ -44,6 +44,7 @@ def test_calibration_undoes_overconfidence():
 def test_calibration_is_neither_certain_nor_reversed():
     codes = np.repeat([0, 1], 8)
     assert expit(calibration_slope(np.eye(2)[codes], codes)) == pytest.approx(9 / 10)
+    assert expit(calibration_slope(np.eye(2)[codes], codes, balanced=False)) == pytest.approx(17 / 18)
     assert 0 < calibration_slope(np.eye(2)[1 - codes], codes) < 0.01
 
 

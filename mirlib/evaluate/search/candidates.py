@@ -130,7 +130,7 @@ def plan_search(
             chosen[name] = tuple({names.get_loc(found[0]) for found in matches.values() if found})
             panels += [(name, len(chosen[name]))] * (2 * len(chosen[name]) >= len(matches))
         elif isinstance(selector, BaseEstimator | tuple):
-            panels.append((name, len(everyone.ranking(name, study.codes, LARGEST_PANEL))))
+            panels.append((name, len(everyone.ranking(name, study.codes))))
         else:
             panels += [(name, size) for size in sizes]
     candidates = tuple(

@@ -8,7 +8,6 @@ from mirlib.errors import InputError
 from mirlib.evaluate.metrics import balanced_accuracy, empirical_p
 from mirlib.evaluate.search.nested import NestedResult, draw_folds, inner_choice, score_candidates
 from mirlib.evaluate.splits import shuffled_labels
-from mirlib.parallel import progress
 
 __all__ = ["permutation_test"]
 
@@ -58,14 +57,13 @@ def permutation_test(result: NestedResult, n_permutations: int = 99, seed: int =
     observed = float(np.mean([accuracy(each.probabilities, study.codes, each.folds) for each in result.repeats]))
     keep_folds = study.patients.max() + 1 >= _FEWEST_FOR_FIXED_FOLDS * (search.sites.max() + 1)
     blocks = search.sites * len(first.probabilities) + first.folds * keep_folds
-    batch = int(np.clip(_MOST_SCORES // (5 * first.scores.size), 1, _BATCH)) if keep_folds else 1
+    most = max(_MOST_SCORES // (5 * first.scores.size), 1) if keep_folds else 1
     null: list[float] = []
-    for done in progress(range(0, n_permutations, batch), "Shuffling labels"):
-        count = min(batch, n_permutations - done)
+    while (n_as_good := (np.array(null) >= observed - 1e-12).sum()) < _ENOUGH_AS_GOOD and len(null) < n_permutations:
+        # A batch shares its normalisations, so it may be large once an early stop is unlikely.
+        count = min(_BATCH * (4 if null and not n_as_good else 1), most, n_permutations - len(null))
         labellings = [shuffled_labels(study.codes, study.patients, blocks, rng) for _ in range(count)]
         folds = first.folds if keep_folds else draw_folds(labellings[0], study.patients, rng)
         for codes, scores in zip(labellings, score_candidates(study, search, folds, labellings)[0], strict=True):
             null.append(accuracy(inner_choice(search, scores, codes, folds)[1], codes, folds))
-        if (np.array(null) >= observed - 1e-12).sum() >= _ENOUGH_AS_GOOD:
-            break
     return PermutationTest(observed, np.array(null), float(empirical_p(observed, null)))

@@ -12,10 +12,10 @@ from sklearn.base import BaseEstimator, clone
 
 from mirlib.classify.linear import Linear
 from mirlib.evaluate.search.study import Study
-from mirlib.preprocess.scales import standardized, zscore_samples
+from mirlib.preprocess.scales import standardized
 
-# No miRNA assay detects more than this. Of a table of genes, selectors rank those with the largest effects.
-_MOST_RANKED = 2_000
+# Of a table with more candidates than this, as of genes, selectors rank only those with the largest effects.
+_WIDE, _SHORTLIST = 2_000, 500
 
 
 class Candidate(NamedTuple):
@@ -94,7 +94,8 @@ class TrainingSet(BaseEstimator):
     def fit_candidates(self, labels: np.ndarray, candidates: Sequence[Candidate]) -> list[Fitted]:
         """`labels` are those of the whole study. A selector ranks once, and each size takes the head of that."""
         codes, largest = labels[self.rows_], {selector: size for selector, size, _ in candidates}
-        rankings = {name: self.ranking(name, codes, size) for name, size in largest.items()}
+        targets = self._targets(codes, max(largest.values()))
+        rankings = {name: self.ranking(name, codes, size, targets) for name, size in largest.items()}
 
         # Selectors often agree on the small panels.
         @cache
@@ -110,8 +111,8 @@ class TrainingSet(BaseEstimator):
         )
         return [fitted(tuple(sorted(head)), each.classifier) for head, each in zip(heads, candidates, strict=True)]
 
-    def ranking(self, name: str, codes: np.ndarray, size: int) -> np.ndarray:
-        """The features that a selector picks, best first."""
+    def ranking(self, name: str, codes: np.ndarray, size: int = 0, targets: Sequence[tuple] = ()) -> np.ndarray:
+        """The features that a selector picks, best first. One that ranks needs a `size` and the `targets`."""
         selector, features = self.search.selectors[name], self.normalization_.features
         if isinstance(selector, tuple):
             return np.flatnonzero(np.isin(features, selector))
@@ -123,29 +124,31 @@ class TrainingSet(BaseEstimator):
             if name not in self._label_free:
                 # As in the papers, these see linear values with each sample standardised.
                 logs = self._logs()
-                linear = zscore_samples(np.exp2(logs - logs.max(axis=1, keepdims=True))) if logs.shape[1] > 1 else logs
+                linear = standardized(np.exp2(logs - logs.max()).T).T if logs.shape[1] > 1 else logs
                 self._label_free[name] = np.argsort(-selector.choose(linear, None)[1], kind="stable")
             return self._label_free[name]
         # The classes take turns, so that an easy class cannot fill the panel with its own markers.
-        orders = []
-        for code in range(codes.max() + 1) if codes.max() > 1 else [1]:
-            pool = self._shortlist(codes == code, size)
-            scores = selector.choose(self._within_sites[:, pool], codes == code)[1]
-            orders.append(np.arange(len(features))[pool][np.argsort(-scores, kind="stable")[:size]])
+        orders = [pool[np.argsort(-selector.choose(X, y)[1], kind="stable")[:size]] for pool, X, y in targets]
         return np.array(list(dict.fromkeys(np.column_stack(orders).ravel().tolist())))
 
     def _logs(self) -> np.ndarray:
         return self.X_ * self.normalization_.sd + self.normalization_.mean
 
-    def _shortlist(self, is_case: np.ndarray, size: int) -> np.ndarray | slice:
+    def _targets(self, codes: np.ndarray, size: int) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """For each class against the rest: the features to rank, their values, and the class's samples."""
+        targets, everything = [], np.arange(self.X_.shape[1])
+        most = size if len(self._sites) > 1 else _SHORTLIST if len(everything) > _WIDE else len(everything)
+        for code in range(codes.max() + 1) if codes.max() > 1 else [1]:
+            pool = self._shortlist(codes == code, most) if most < len(everything) else slice(None)
+            targets.append((everything[pool], self._within_sites[:, pool], codes == code))
+        return targets
+
+    def _shortlist(self, is_case: np.ndarray, most: int) -> np.ndarray | slice:
         """The features whose effect is large in every cohort: its mean, less its SD over the cohorts."""
-        most = _MOST_RANKED if len(self._sites) == 1 else size
         cases, others = self._sites & is_case, self._sites & ~is_case
-        both = cases.any(axis=1) & others.any(axis=1)
-        if self.X_.shape[1] <= most or not both.any():
+        if not (both := cases.any(axis=1) & others.any(axis=1)).any():
             return slice(None)
         cases, others = (side[both] / side[both].sum(axis=1, keepdims=True) for side in (cases, others))
-        effects, sizes = (cases - others) @ self._within_sites, self._sites[both].sum(axis=1)
-        mean = sizes @ effects / sizes.sum()
-        spread = np.sqrt(sizes @ (effects - mean) ** 2 / sizes.sum())
-        return np.sort(np.argpartition(spread - np.abs(mean), most)[:most])
+        effects, shares = (cases - others) @ self._within_sites, self._sites[both].sum(axis=1) / self._sites[both].sum()
+        spread = np.sqrt(shares @ (effects - shares @ effects) ** 2)
+        return np.sort(np.argpartition(spread - np.abs(shares @ effects), most)[:most])
