@@ -52,6 +52,7 @@ templates = jinja2.Environment(
 templates.filters.update(
     markdown=_markdown,
     sections=lambda text: re.findall(r'<h2 id="(.*?)">(.+?)</h2>', _markdown(text)),
+    unlinked=lambda text: _LOCAL_LINK.sub(r"\1", text),
     inline=markup.inline,
     cell=markup.cell_text,
     table=markup.table,

@@ -54,7 +54,7 @@ def test_totals_keep_original_and_stand_in_data_apart(tmp_path):
         "On stand-in data: 1 reproduced, 1 differing."
     )
     assert totals in index and totals in (tmp_path / "README.md").read_text()
-    assert index.index("What did not") < index.index("SIMULATED DATA")
+    assert index.index("did not hold") < index.index("SIMULATED DATA")
 
 
 def test_a_claim_without_tolerance_is_not_comparable():
