@@ -7,9 +7,11 @@ INSTALL := pip install --quiet --disable-pip-version-check --prefer-binary
 ifneq ($(shell test -x "$(CONDA_PREFIX)/bin/mirlib" && echo yes),)
 BIN := "$(CONDA_PREFIX)/bin"
 READY :=
+TOOLS :=
 else
 BIN := .venv/bin
 READY := .venv/.ready
+TOOLS := .venv/.tools
 endif
 
 .PHONY: demo replicate test lint lab bench reports
@@ -20,10 +22,10 @@ demo: $(READY)
 replicate: $(READY)
 	$(BIN)/python -m mirlib run $(ARGS)
 
-test: $(READY)
+test: $(TOOLS)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
-lint: $(READY)
+lint: $(TOOLS)
 	$(BIN)/python -m ruff check
 	$(BIN)/python -m ruff format --check
 	$(BIN)/python -m mypy
@@ -33,7 +35,7 @@ lab: $(READY)
 	$(BIN)/python -m jupyterlab --version >/dev/null 2>&1 || $(BIN)/python -m $(INSTALL) -e '.[lab]'
 	$(BIN)/python -m jupyterlab --notebook-dir=. notebooks/00_start_here.ipynb $(ARGS)
 
-bench: $(READY)
+bench: $(TOOLS)
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 # Refresh the committed replication, with the versions in constraints.txt and in an environment of its own.
@@ -46,5 +48,9 @@ reports:
 .venv/.ready: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mirlib needs Python 3.11 or newer: make PYTHON=python3.12 ...")'
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
+	.venv/bin/python -m $(INSTALL) -e .
+	touch $@
+
+.venv/.tools: .venv/.ready
 	.venv/bin/python -m $(INSTALL) -e '.[dev]'
 	touch $@

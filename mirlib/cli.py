@@ -1,50 +1,87 @@
 """The `mirlib` command. Each subcommand imports what it needs, so that `--help` answers at once."""
 
-import argparse
 import signal
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import click
+
 from mirlib import __version__
 from mirlib.errors import DownloadError, InputError, MirlibError
 
-_SCALES = "counts, rpm, log_rpm, intensity, ct or log"
+_PATH = click.Path(path_type=Path)
+_scale = click.option(
+    "--scale", metavar="SCALE", help="counts, rpm, log_rpm, intensity, ct, log, log2, log10 or ln; inferred by default."
+)
+_label = click.option("--label", metavar="COLUMN", help="The column that holds the classes.")
 
 
-def _run(args: argparse.Namespace) -> bool:
-    """Run notebooks, and write a report for each."""
-    from mirlib.report.runner import run_notebooks
-
-    return run_notebooks(args.notebooks, args.file, _given(args), args.out, args.jobs)
-
-
-def _sweep(args: argparse.Namespace) -> bool:
-    """Run a notebook over a grid of parameters, and compare the results."""
-    from mirlib.report.sweep import run_sweep
-
-    return run_sweep(args.notebook, args.grid, _given(args), args.out, args.jobs, args.scheduler)
-
-
-def _given(args: argparse.Namespace) -> dict[str, Any]:
-    """The last `-p` of a name wins, except that each `-p matrix`, `samples` or `scale` adds a cohort."""
-    from mirlib.report.parameters import PER_COHORT
-
-    repeated = {name: [value for key, value in args.parameter if key == name] for name in PER_COHORT}
-    lists = {name: values for name, values in repeated.items() if len(values) > 1}
-    return dict(args.parameter) | lists | {flag: True for flag in ("demo", "full") if getattr(args, flag)}
+def _run_options(command: Callable[..., bool]) -> Callable[..., bool]:
+    """The options that `run` and `sweep` share."""
+    for option in (
+        click.option(
+            "--jobs", type=click.IntRange(1), metavar="N", help="Runs at once; by default one a core, up to 4."
+        ),
+        click.option("--out", type=_PATH, metavar="DIR", help="By default, a folder under reports/runs/."),
+        click.option("--full", is_flag=True, help="Use the papers' numbers of repeats."),
+        click.option("--demo", is_flag=True, help="Use simulated cohorts; needs no network."),
+        click.option("-p", "--parameter", "pairs", nargs=2, multiple=True, metavar="NAME VALUE", help="Set one."),
+    ):
+        command = option(command)
+    return command
 
 
-def _fetch(args: argparse.Namespace) -> None:
-    """Download public data ahead of time, or fill a mirror folder."""
-    from mirlib.datasets.catalog import datasets
-    from mirlib.datasets.fetch import fetch_dataset
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="mirlib %(version)s")
+def command() -> None:
+    """Replicate five miRNA papers, or analyse your own cohort."""
+
+
+@command.command()
+@click.argument("notebooks", nargs=-1, metavar="[NOTEBOOK]...")
+@click.option("-f", "--file", "files", type=_PATH, multiple=True, metavar="PARAMS.yaml", help="Read parameters.")
+@_run_options
+def run(notebooks: Sequence[str], files: Sequence[Path], out: Path | None, jobs: int | None, **given: Any) -> bool:
+    """Run notebooks, and write a report for each.
+
+    NOTEBOOK is a number (01), a name or a path. With none, all run.
+    """
+    from mirlib.report import parameters, runner
+
+    return runner.run_notebooks(notebooks, files, parameters.from_options(**given), out, jobs)
+
+
+@command.command()
+@click.argument("notebook")
+@click.argument("grid", type=_PATH, metavar="GRID.yaml")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler.")
+@_run_options
+def sweep(notebook: str, grid: Path, out: Path | None, jobs: int | None, scheduler: str | None, **given: Any) -> bool:
+    """Run a notebook over a grid, and compare the results.
+
+    NOTEBOOK is a number (06), a name or a path. Each list in GRID.yaml is an axis of the grid.
+    """
+    from mirlib.report import parameters, sweep
+
+    return sweep.run_sweep(notebook, grid, parameters.from_options(**given), out, jobs, scheduler)
+
+
+@command.command()
+@click.argument("names", nargs=-1, metavar="[DATASET]...")
+@click.option("--into", type=_PATH, metavar="DIR", help="Fill this folder for use as MIRLIB_MIRROR.")
+def fetch(names: Sequence[str], into: Path | None) -> None:
+    """Download public data ahead of time, or fill a mirror folder.
+
+    DATASET is a name in the catalog or a GEO accession. With none, the whole catalog is fetched.
+    """
+    from mirlib.datasets import catalog, fetch
 
     failures = []
-    for name in args.datasets or datasets():
+    for name in names or catalog.datasets():
         try:
-            fetch_dataset(name, args.into)
+            fetch.fetch_dataset(name, into)
             print(f"{name}: ready")
         except DownloadError as error:
             failures.append(str(error))
@@ -52,96 +89,79 @@ def _fetch(args: argparse.Namespace) -> None:
         raise DownloadError("\n".join(failures))
 
 
-def _inspect(args: argparse.Namespace) -> None:
-    """Show how a file is understood."""
+@command.command()
+@click.argument("file")
+@click.option("--samples", metavar="SHEET", help="The sample sheet.")
+@_label
+@_scale
+def inspect(file: str, samples: str | None, label: str | None, scale: str | None) -> None:
+    """Show how a file is understood.
+
+    FILE is a table, a workbook, a GDC cart, or a GEO series matrix or accession.
+    """
     from mirlib.report.inspection import describe_file
 
-    print(describe_file(args.file, samples=args.samples, scale=args.scale, label=args.label))
+    print(describe_file(file, samples=samples, scale=scale, label=label))
 
 
-def _predict(args: argparse.Namespace) -> None:
-    """Apply a locked model to new samples."""
+@command.command()
+@click.argument("model")
+@click.argument("file")
+@_scale
+@click.option("--tumours", is_flag=True, help="Every sample is known to be a tumour (tissue models only).")
+@click.option("--out", type=_PATH, required=True, metavar="PREDICTIONS.csv")
+def predict(model: str, file: str, scale: str | None, tumours: bool, out: Path) -> None:
+    """Apply a locked model to new samples.
+
+    MODEL is a model.json, or `tissue` for the tissue-of-origin model. FILE is as for `inspect`.
+    """
     from mirlib.report.predictions import write_predictions
 
-    print(write_predictions(args.model, args.file, args.out, args.scale, args.tumours))
+    print(write_predictions(model, file, out, scale, tumours))
 
 
-def _calibrate(args: argparse.Namespace) -> None:
-    """Adapt a locked model to your laboratory, from samples of known class."""
+@command.command()
+@click.argument("model")
+@click.argument("file")
+@click.option("--samples", required=True, metavar="SHEET", help="The sample sheet.")
+@_label
+@_scale
+@click.option("--out", type=_PATH, required=True, metavar="LOCAL.json")
+def calibrate(model: str, file: str, samples: str, label: str | None, scale: str | None, out: Path) -> None:
+    """Adapt a locked model to your laboratory.
+
+    MODEL is a model.json. FILE is as for `inspect`, and holds samples whose class you know.
+    """
     from mirlib.report.predictions import write_calibration
 
-    print(write_calibration(args.model, args.file, args.samples, args.label, args.scale, args.out))
+    print(write_calibration(model, file, samples, label, scale, out))
 
 
-def _init(args: argparse.Namespace) -> None:
+@command.command()
+@click.argument("folder", type=_PATH, metavar="DIR")
+def init(folder: Path) -> None:
     """Copy the notebooks to a folder, for editing."""
     from mirlib.bundled import NOTEBOOKS
+    from mirlib.store import write_file
 
     sources = [*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("params/*.*")]
-    targets = [args.folder / source.relative_to(NOTEBOOKS) for source in sources]
-    if taken := [target for target in targets if target.exists()]:
+    copies = {folder / source.relative_to(NOTEBOOKS): source for source in sources}
+    if taken := [target for target in copies if target.exists()]:
         raise InputError(f"{taken[0]} exists, and may hold your edits. Choose another folder.")
-    for source, target in zip(sources, targets, strict=True):
-        target.parent.mkdir(parents=True, exist_ok=True)
+    for target, source in copies.items():
         # The examples name their files from the top of a checkout, and now they will be run from the copy.
-        target.write_bytes(source.read_bytes().replace(b"notebooks/params/", b"params/"))
-    print(f"Copied the notebooks to {args.folder}. Run an edited one by its path: mirlib run PATH.ipynb")
+        write_file(target, source.read_bytes().replace(b"notebooks/params/", b"params/"))
+    print(f"Copied the notebooks to {folder}. Run an edited one by its path: mirlib run PATH.ipynb")
 
 
-def _scorecard(args: argparse.Namespace) -> None:
+@command.command()
+@click.argument("folder", type=_PATH, metavar="DIR")
+def scorecard(folder: Path) -> None:
     """Write README.md and scorecard.png for a finished replication."""
     from mirlib.report.scorecard import write_scorecard
 
-    write_scorecard(args.folder)
-    print(args.folder / "README.md")
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"needs a whole number of 1 or more, not '{text}'")
-    return int(text)
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("mirlib", description="Replicate five miRNA papers, or analyse your own cohort.")
-    parser.add_argument("--version", action="version", version=f"mirlib {__version__}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-
-    def command(action: Callable[[argparse.Namespace], bool | None]) -> Callable[..., object]:
-        subparser = commands.add_parser(action.__name__[1:], help=action.__doc__, description=action.__doc__)
-        subparser.set_defaults(action=action)
-        return subparser.add_argument
-
-    run, fetch, inspect, predict, calibrate, sweep, init, scorecard = map(
-        command, (_run, _fetch, _inspect, _predict, _calibrate, _sweep, _init, _scorecard)
-    )
-    run("notebooks", nargs="*", metavar="NOTEBOOK", help="a number (01), a name or a path; all by default")
-    run("-f", "--file", type=Path, action="append", default=[], metavar="PARAMS.yaml", help="read parameters")
-    sweep("notebook", metavar="NOTEBOOK", help="a number (06), a name or a path")
-    sweep("grid", type=Path, metavar="GRID.yaml", help="parameters; each list is an axis of the grid")
-    sweep("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
-    for add in (run, sweep):
-        add("-p", "--parameter", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="set one")
-        add("--demo", action="store_true", help="use simulated cohorts; needs no network")
-        add("--full", action="store_true", help="use the papers' numbers of repeats")
-        add("--out", type=Path, metavar="DIR", help="by default, a folder under reports/runs/")
-        add("--jobs", type=_positive, metavar="N", help="notebooks at once; by default one a core, up to 4")
-    fetch("datasets", nargs="*", metavar="DATASET", help="a catalog name or GEO accession; the catalog by default")
-    fetch("--into", type=Path, metavar="DIR", help="fill this folder for use as MIRLIB_MIRROR")
-    predict("model", metavar="MODEL", help="a model.json, or `tissue` for the tissue-of-origin model")
-    predict("--out", type=Path, required=True, metavar="PREDICTIONS.csv")
-    predict("--tumours", action="store_true", help="every sample is known to be a tumour (tissue models only)")
-    calibrate("model", metavar="MODEL", help="a model.json")
-    calibrate("--out", type=Path, required=True, metavar="LOCAL.json")
-    for add in (inspect, predict, calibrate):
-        add("file", metavar="FILE", help="a table, workbook, GDC cart, GEO series matrix or accession")
-        add("--scale", help=f"{_SCALES}; inferred by default")
-    for add in (inspect, calibrate):
-        add("--samples", required=add is calibrate, metavar="SHEET", help="the sample sheet")
-        add("--label", metavar="COLUMN", help="the column that holds the classes")
-    init("folder", type=Path, metavar="DIR")
-    scorecard("folder", type=Path, metavar="DIR")
-    return parser
+    write_scorecard(folder)
+    print(folder / "README.md")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -149,9 +169,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         # Ctrl-C must not wait for running notebooks. Their kernels end when this process does.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    args = _parser().parse_args(argv)
     try:
-        return 1 if args.action(args) is False else 0
+        return 1 if command.main(argv, "mirlib", standalone_mode=False) is False else 0
+    except click.ClickException as error:
+        error.show()
     except (MirlibError, OSError) as error:
         print(f"mirlib: {error}", file=sys.stderr)
-        return 2
+    return 2

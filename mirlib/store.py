@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
@@ -30,11 +30,17 @@ def make_way(path: Path, start: bytes | None = None, *parts: Path, inputs: Itera
     that belong to it. Any other file, and any of the `inputs`, stays where it is, and nothing may be written.
     """
     if present := movable([path, *parts], begins_with(path, start), inputs):
-        earlier = new_folder(path.parent / "earlier")
-        for file in present:
-            target = earlier / file.relative_to(path.parent)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            file.rename(target)
+        keep(present, path.parent, Path.rename)
+
+
+def keep(files: Iterable[Path], home: Path, transfer: Callable[[Path, Path], object]) -> Path:
+    """Move or copy files from `home` to a new folder under its `earlier/`, and return that folder."""
+    earlier = new_folder(home / "earlier")
+    for file in files:
+        target = earlier / file.relative_to(home)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        transfer(file, target)
+    return earlier
 
 
 def movable(files: Iterable[Path], ours: bool, inputs: Iterable[Path | str] = ()) -> list[Path]:

@@ -1,7 +1,7 @@
 """What is known of each public file: addresses, checksum, citation and terms (`data/catalog.yaml`)."""
 
-from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import yaml
 
@@ -10,44 +10,24 @@ from mirlib.cohort import Provenance
 from mirlib.errors import unknown_name
 
 
-@dataclass(frozen=True)
-class File:
-    path: str
-    bytes: int
-    sha256: str
-    urls: list[str]
-
-
-@dataclass(frozen=True)
-class Dataset:
-    title: str
-    citation: str
-    terms: str
-    files: list[File]
-
-
 @cache
-def datasets() -> dict[str, Dataset]:
-    entries = yaml.safe_load((DATA / "catalog.yaml").read_text(encoding="utf-8"))
-    for name, entry in entries.items():
-        entry["files"] = [File(f"{name}/{file}", **facts) for file, facts in entry["files"].items()]
-    return {name: Dataset(**entry) for name, entry in entries.items()}
+def datasets() -> dict[str, Any]:
+    """Each data set's `title`, `citation`, `terms` and `files`, by its name."""
+    return yaml.safe_load((DATA / "catalog.yaml").read_bytes())
 
 
-def dataset(name: str) -> Dataset:
+def dataset(name: str) -> dict[str, Any]:
     if name not in datasets():
         raise unknown_name("data set", name, datasets())
     return datasets()[name]
 
 
-def file(path: str) -> File:
-    """The entry of a file, named as in a mirror: `GSE31568/GSE31568_raw.txt`."""
-    files = {entry.path: entry for entry in dataset(path.partition("/")[0]).files}
-    if path not in files:
-        raise unknown_name("file", path, files)
-    return files[path]
+def file(path: str) -> dict[str, Any]:
+    """The `bytes`, `sha256` and `urls` of a file, named as in a mirror: `GSE31568/GSE31568_raw.txt`."""
+    name, _, file_name = path.partition("/")
+    return dataset(name)["files"][file_name]
 
 
 def provenance(name: str, title: str | None = None, notes: tuple[str, ...] = ()) -> Provenance:
     """The provenance of a cohort made from the data set `name`, shown under `title` if that is given."""
-    return Provenance(title or name, "public", dataset(name).citation, notes=notes)
+    return Provenance(title or name, "public", dataset(name)["citation"], notes=notes)

@@ -73,14 +73,14 @@ def fetch(path: str) -> Path:
     local = (mirror or cache_folder() / "downloads") / path
     if not mirror:
         with lock(local):
-            _download(entry, local)
-    elif not (local.is_file() and sha256(local) == entry.sha256):
+            _download(path, entry, local)
+    elif not (local.is_file() and sha256(local) == entry["sha256"]):
         problem = "differs from the catalog's checksum" if local.is_file() else "is missing"
         raise DownloadError(
-            f"{path} {problem} in MIRLIB_MIRROR ({mirror}). Its address is {' or '.join(entry.urls[:2])}. "
+            f"{path} {problem} in MIRLIB_MIRROR ({mirror}). Its address is {' or '.join(entry['urls'][:2])}. "
             "Unset MIRLIB_MIRROR to download it, or use --demo for simulated data."
         )
-    used_checksums[path] = entry.sha256
+    used_checksums[path] = entry["sha256"]
     return local
 
 
@@ -141,24 +141,24 @@ def _unpacked(content: bytes, name: str) -> bytes:
     return inner
 
 
-def _download(entry: catalog.File, target: Path) -> None:
+def _download(path: str, entry: dict[str, Any], target: Path) -> None:
     """Unless `target` is intact already, try each address until one gives the catalog's bytes."""
 
     def save(url: str, scratch: str, _: object) -> None:
-        content = get(url, entry.path)
+        content = get(url, path)
         # The archives gzip files that the other addresses hold plain.
         is_packed = content.startswith(_GZIP_START) and url.endswith(".gz") and target.suffix != ".gz"
-        write_file(Path(scratch), _unpacked(content, entry.path) if is_packed else content)
+        write_file(Path(scratch), _unpacked(content, path) if is_packed else content)
 
     failures = []
-    for url in entry.urls:
+    for url in entry["urls"]:
         try:
-            pooch.retrieve(url, entry.sha256, target.name, target.parent, downloader=save)
+            pooch.retrieve(url, entry["sha256"], target.name, target.parent, downloader=save)
             return
         except (DownloadError, ValueError, *_CUT_SHORT) as error:
             cause = error if isinstance(error, DownloadError) else "the content differs from the catalog's checksum"
             failures.append(f"{url}: {cause}")
-    raise DownloadError("\n  ".join([f"Could not download {entry.path}.", *failures]) + f"\n{OFFLINE_ADVICE}")
+    raise DownloadError("\n  ".join([f"Could not download {path}.", *failures]) + f"\n{OFFLINE_ADVICE}")
 
 
 def parsed(key: str, files: Sequence[str | Path], parse: Callable[..., pd.DataFrame]) -> pd.DataFrame:

@@ -10,7 +10,8 @@ def fetch_dataset(name: str, folder: Path | None = None) -> None:
     if name not in catalog.datasets() and geo.is_accession(name):
         geo.fetch_series(name, folder)
         return
-    files = gdc_api.tcga_cart() if name == "tcga-gdc" else [download.fetch(f.path) for f in catalog.dataset(name).files]
+    paths = [f"{name}/{file}" for file in catalog.dataset(name)["files"]]
+    files = gdc_api.tcga_cart() if name == "tcga-gdc" else [download.fetch(path) for path in paths]
     if folder:
         for file in files:
             download.copy_file(file, folder / name / file.name)

@@ -72,7 +72,7 @@ def _problem(archive: Path, sheet: Path) -> str:
     checksums = [sha256(archive), sha256(sheet)]
     checked = cache_folder() / "checked" / "-".join(checksums)
     # A cart from today's GDC has other bytes than the catalog's, so its own manifest vouches for it.
-    if checksums != [catalog.file(name).sha256 for name in (ARCHIVE, SHEET)] and not checked.exists():
+    if checksums != [catalog.file(name)["sha256"] for name in (ARCHIVE, SHEET)] and not checked.exists():
         try:
             ids = {file_id for file_id, _ in cart_files(archive, complete=True)}
         except InputError as error:

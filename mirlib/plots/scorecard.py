@@ -29,9 +29,8 @@ def published_against_ours(claims: pd.DataFrame) -> Figure:
             ends = pair[chosen].to_numpy().min(initial=0), pair[chosen].to_numpy().max(initial=1)
             ax.plot(ends, ends, zorder=0, **DASHED)
             for verdict, shown in points[chosen & (points["data"] == data)].groupby("verdict"):
-                ax.scatter(
-                    shown["published"], shown["ours"], 25, _COLOURS[verdict], "X" if verdict == "differs" else "o"
-                )
+                marker = "X" if verdict == "differs" else "o"
+                ax.scatter(shown["published"], shown["ours"], s=25, color=_COLOURS[verdict], marker=marker)
             ax.set(title=f"{data.capitalize()} data: {kind}", xlabel="Published", ylabel="Replicated")
             ax.xaxis.set_major_formatter("{x:g}")
             ax.yaxis.set_major_formatter("{x:g}")

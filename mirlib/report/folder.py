@@ -6,7 +6,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from mirlib.errors import InputError
-from mirlib.store import make_way, movable, new_folder, staging, write_file
+from mirlib.store import keep, make_way, movable, staging, write_file
 
 # The list of a run's files. Its first line tells one run from another.
 LIST, LIST_START = ".written", b"# Files of the mirlib run"
@@ -47,11 +47,7 @@ class RunFolder:
             raise InputError(f"{self.path} was moved, or another run has taken it. Run this notebook from the top.")
         files = [file for file in files if file in self.files and file.exists()]
         if not all(self._copy and _same(file, self._copy / file.relative_to(self.path)) for file in files):
-            self._copy = new_folder(self.path / "earlier")
-            for file in filter(Path.exists, self.files):
-                target = self._copy / file.relative_to(self.path)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, target)
+            self._copy = keep(filter(Path.exists, self.files), self.path, shutil.copyfile)
         for file in files:
             file.unlink()
 

@@ -5,6 +5,7 @@ import os
 import re
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote_plus
 
 import jinja2
 import mistune
@@ -38,12 +39,8 @@ def _markdown(text: str) -> str:
 
     html = str(mistune.html(_MATH.sub(set_aside, text)))
     html = re.sub(r'href="\.\./(\d\d_\w+)/\1\.ipynb"', r'href="../\1/report.html"', html)
-    html = re.sub(r"<h2>(.+?)</h2>", lambda found: f'<h2 id="{_anchor(found[1])}">{found[1]}</h2>', html)
+    html = re.sub(r"<h2>(.+?)</h2>", lambda found: f'<h2 id="{quote_plus(found[1])}">{found[1]}</h2>', html)
     return re.sub(r"FORMULA(\d+)END", lambda found: formulas[int(found[1])], html)
-
-
-def _anchor(heading: str) -> str:
-    return re.sub(r"\W+", "-", heading).strip("-").lower()
 
 
 templates = jinja2.Environment(
@@ -92,7 +89,7 @@ def write_report(notebook: Any, source: Path, folder: Path, error: str, simulate
         "report.html",
         title=title,
         opening=boxes,
-        cells=_folded(cells),
+        cells=cells,
         results=results,
         files=[file for file in files if file.name != "error.txt"],
         index=index,
@@ -126,15 +123,3 @@ def _tidy(notebook: Any, source: Path, folder: Path) -> None:
             ]
         else:
             cell.source = _LOCAL_LINK.sub(relink, cell.source)
-
-
-def _folded(cells: list[Any]) -> list[Any]:
-    """Code without output joins the code that follows, so that one fold hides both."""
-    folded: list[Any] = []
-    for cell in cells:
-        pair = [*folded[-1:], cell]
-        if all(each.cell_type == "code" and not each.metadata.get("tags") for each in pair) and not pair[0].outputs:
-            folded[-1:] = [nbformat.from_dict(cell | {"source": "\n\n".join(each.source for each in pair)})]
-        else:
-            folded.append(cell)
-    return folded

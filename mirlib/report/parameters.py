@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from mirlib.report.notebooks import literals
 # These change how a run is done, but not what is being estimated.
 NEUTRAL = ("seed", "demo", "full", "out")
 # These have an entry for each cohort, where a notebook takes several.
-PER_COHORT = ("matrix", "samples", "scale")
+_PER_COHORT = ("matrix", "samples", "scale")
 # These name classes or columns, so 1.10 is not 1.1.
 _NAMES = ("case", "control", "classes", "label", "group", "site", "covariates")
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -35,6 +35,13 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content
 
 
+def from_options(pairs: Sequence[tuple[str, str]], **flags: bool) -> dict[str, Any]:
+    """The last `-p` of a name wins, except that each `-p matrix`, `samples` or `scale` adds a cohort."""
+    repeated = {name: [value for key, value in pairs if key == name] for name in _PER_COHORT}
+    lists = {name: values for name, values in repeated.items() if len(values) > 1}
+    return dict(pairs) | lists | {name: True for name, is_set in flags.items() if is_set}
+
+
 def refuse_unknown(given: Iterable[str], known: Iterable[str]) -> None:
     if unknown := [name for name in given if name not in known]:
         raise unknown_name("parameter", unknown[0], known)
@@ -51,7 +58,7 @@ def _convert(name: str, value: Any, default: Any) -> Any:
     if isinstance(default, int | float):
         return _number(name, str(value).strip(), default)
     is_list = isinstance(default, list | tuple)
-    if isinstance(value, str) and (is_list or (name in PER_COHORT and "," in value and not files_named(value))):
+    if isinstance(value, str) and (is_list or (name in _PER_COHORT and "," in value and not files_named(value))):
         value = [] if value in _NOTHING else [item.strip(" '\"") for item in value.strip("[]").split(",") if item]
     if isinstance(value, list):
         first = next(iter(default), None) if is_list else None

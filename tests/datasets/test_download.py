@@ -41,8 +41,8 @@ def archive(tmp_path, monkeypatch):
         monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(sleep=server.waits.append))
         server.bodies = {"/a.csv.gz": gzip.compress(CONTENT), "/a.csv": CONTENT}
         urls = [server.url + path for path in server.bodies]
-        entry = catalog.File("set/a.csv", len(CONTENT), hashlib.sha256(CONTENT).hexdigest(), urls)
-        monkeypatch.setattr(catalog, "datasets", lambda: {"set": catalog.Dataset("", "", "", [entry])})
+        entry = {"sha256": hashlib.sha256(CONTENT).hexdigest(), "urls": urls}
+        monkeypatch.setattr(catalog, "datasets", lambda: {"set": {"files": {"a.csv": entry}}})
         monkeypatch.setenv("MIRLIB_CACHE", str(tmp_path / "cache"))
         monkeypatch.delenv("MIRLIB_MIRROR", raising=False)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -135,7 +135,7 @@ def test_damaged_cache_entries_are_rebuilt(archive, tmp_path, damage):
 
 def test_fetch_goes_on_after_a_failure(archive, monkeypatch, capsys):
     good = catalog.dataset("set")
-    lost = catalog.Dataset("", "", "", [catalog.File("lost/b.csv", 1, "0" * 64, [archive.url + "/a.csv"])])
+    lost = {"files": {"b.csv": {"sha256": "0" * 64, "urls": [archive.url + "/a.csv"]}}}
     monkeypatch.setattr(catalog, "datasets", lambda: {"lost": lost, "set": good})
     assert main(["fetch"]) == 2
     printed = capsys.readouterr()
@@ -144,13 +144,15 @@ def test_fetch_goes_on_after_a_failure(archive, monkeypatch, capsys):
 
 def test_every_file_has_addresses_on_two_hosts():
     # The GDC alone serves TCGA's files.
-    files = [file for name, entry in catalog.datasets().items() if name != "tcga-gdc" for file in entry.files]
-    assert files and all(len({urlsplit(url).hostname for url in file.urls}) >= 2 for file in files)
+    files = [
+        file for name, entry in catalog.datasets().items() if name != "tcga-gdc" for file in entry["files"].values()
+    ]
+    assert files and all(len({urlsplit(url).hostname for url in file["urls"]}) >= 2 for file in files)
 
 
 @pytest.mark.real
 def test_the_catalog_describes_the_mirror():
     for name, dataset in catalog.datasets().items():
         # A mirror filled from the GDC holds that day's files.
-        for file in dataset.files if name != "tcga-gdc" else []:
-            assert download.sha256(Path(os.environ["MIRLIB_MIRROR"], file.path)) == file.sha256
+        for file, entry in dataset["files"].items() if name != "tcga-gdc" else []:
+            assert download.sha256(Path(os.environ["MIRLIB_MIRROR"], name, file)) == entry["sha256"]

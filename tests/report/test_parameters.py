@@ -6,7 +6,7 @@ import yaml
 from mirlib.bundled import DATA
 from mirlib.errors import InputError
 from mirlib.report import notebooks
-from mirlib.report.parameters import NEUTRAL, read_yaml, typed
+from mirlib.report.parameters import NEUTRAL, from_options, read_yaml, typed
 
 
 @pytest.mark.parametrize(
@@ -45,6 +45,16 @@ def test_classes_stay_text_and_cohorts_may_be_several(name, text, value, tmp_pat
     monkeypatch.chdir(tmp_path)
     (tmp_path / "lung, 2024.csv").touch()
     assert typed({name: text}, {name: None}) == {name: value}
+
+
+def test_only_a_cohorts_parameters_add_up_when_repeated():
+    pairs = [("matrix", "a"), ("seed", "1"), ("matrix", "b"), ("seed", "2"), ("scale", "log")]
+    assert from_options(pairs, demo=False, full=True) == {
+        "matrix": ["a", "b"],
+        "seed": "2",
+        "scale": "log",
+        "full": True,
+    }
 
 
 def test_the_recorded_defaults_name_each_notebooks_parameters():
