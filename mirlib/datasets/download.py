@@ -13,7 +13,6 @@ from typing import Any
 
 import pandas as pd
 import platformdirs
-import pooch
 import requests
 import urllib3
 from filelock import FileLock
@@ -39,8 +38,6 @@ _CUT_SHORT = (urllib3.exceptions.HTTPError, EOFError, gzip.BadGzipFile, zlib.err
 # The SHA-256 of every catalog file that this process has used, for results.json.
 used_checksums: dict[str, str] = {}
 
-pooch.get_logger().setLevel("WARNING")
-
 
 class AbsentError(DownloadError):
     """The server, or the mirror, has no such file."""
@@ -64,7 +61,8 @@ def mirror_folder() -> Path | None:
 
 
 def sha256(path: Path) -> str:
-    return pooch.file_hash(str(path))
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def fetch(path: str) -> Path:
@@ -143,6 +141,10 @@ def _unpacked(content: bytes, name: str) -> bytes:
 
 def _download(path: str, entry: dict[str, Any], target: Path) -> None:
     """Unless `target` is intact already, try each address until one gives the catalog's bytes."""
+    # In a notebook, importing pooch warns of a progress widget that we do not use.
+    with warnings.catch_warnings(action="ignore"):
+        import pooch
+    pooch.get_logger().setLevel("WARNING")
 
     def save(url: str, scratch: str, _: object) -> None:
         content = get(url, path)
@@ -180,10 +182,14 @@ def parsed(key: str, files: Sequence[str | Path], parse: Callable[..., pd.DataFr
     return pd.read_parquet(cached)
 
 
-def read_r(path: Path) -> Any:
-    """The object in an `.rds` file, or the named objects in an `.rda` or `.RData` file."""
+def read_r(path: Path, encoding: str | None = None) -> Any:
+    """The object in an `.rds` file, or the named objects in an `.rda` or `.RData` file.
+
+    `encoding` overrules what the file says of its text.
+    """
     import rdata
 
     # rdata warns of each R class that it returns as a plain object, and of unmarked ASCII text.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return rdata.read_rds(path) if path.suffix == ".rds" else rdata.read_rda(path)
+        read = rdata.read_rds if path.suffix == ".rds" else rdata.read_rda
+        return read(path, default_encoding=encoding, force_default_encoding=encoding is not None)
