@@ -65,14 +65,23 @@
   case: null
   control: null
   group: null
+  site: null
   covariates: []
   scale: null
   reference: []
+  panel: []
   panel_size: null
+  max_assays: null
+  measurable: null
+  measurable_scale: null
   selectors: [PCA, t-test, lasso, elastic net, fixed panel]
   classifiers: [logistic, PCA-LDA, SVM]
+  specificity: null
+  sensitivity: null
+  prevalence: null
   permutations: null
   validation_matrix: null
   validation_samples: null
   validation_scale: null
 07_tissue_of_origin: {distorted: 0.9, abstain: 0.03}
+08_panel_transfer: {panel_size: 30, n_pairs: 9}
