@@ -47,14 +47,22 @@ def simulate_cohort(
     ----------
     sizes
         Samples in each class.
-    n_markers, effect
+    n_features, scale
+        The number of miRNAs, and the scale that they are measured on.
+    n_markers, effect, control, marker_pool
         Each class but `control` (by default the last) gets its own markers, shifted up and down in turn by
         `effect` in log2. They are drawn from the `marker_pool` most abundant miRNAs (by default the top third)
         and listed in `provenance.planted`. With `effect=0` nothing is planted.
-    site
+    batch_effect
+        The standard deviation, in log2, of each batch's shift of each miRNA. Batches are dealt at random.
+    depth
+        The typical number of reads in a sample.
+    seed, site
         Cohorts of one `seed` and the same classes share their biology. Each site has its own people and batches.
     features
         Names in place of `mirna_names`, most abundant first.
+    name
+        What reports call the cohort, after the word "simulated".
     """
     names = list(features) if features is not None else mirna_names(n_features)
     n_features = len(names)

@@ -22,7 +22,7 @@ _BATCH = re.compile(
     re.IGNORECASE,
 )
 _LABEL_HEADING = r"(is|has|sample|study)? ?(label|class|diagnosis|dx|condition|group|disease|phenotype|case control|y)"
-_DATE = r"\d+[-/.:]\d+[-/.: ]?.*|.*(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d{4}.*|\d+[- ][a-z]{3}[- ]\d+"
+_DATE = r"\d+[-/.]\d+[-/.]\d\d.*|\d{4}[-/]\d.*|\d+/\d{4}|(\d+[- ]?)?(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec).*\d"
 
 
 def confounders(cohort: Cohort, mirbase: MirBase | None = None) -> pd.DataFrame:
@@ -88,12 +88,12 @@ def _columns(cohort: Cohort, mirbase: MirBase | None) -> list[tuple[str, pd.Seri
 def _typed(column: pd.Series) -> pd.Series:
     """Floats for a measurement, years for a date, and text for categories. Batch 3 is not more than batch 2."""
     text = column.astype(object).map(label_key, na_action="ignore").astype("str")
-    bare = text.replace({r"^[<>] ?|( \D+|%)$": "", r"^(\d+),(\d\d?)\b": r"\1.\2"}, regex=True)
+    bare = text.replace({r"^[<>] ?|( \D+|%)$": "", r"^(\d+)[,:](\d\d?)\b(:\d\d$)?": r"\1.\2"}, regex=True)
     numbers = pd.to_numeric(bare, errors="coerce").astype(float)
     if numbers.count() < 0.9 * text.count() <= text.str.fullmatch(_DATE).sum():
         day_first = bool(text.str.match(r"(1[3-9]|[23]\d)[-/]|\d\d?\.").any())
         dates = pd.to_datetime(text.str.upper(), errors="coerce", format="mixed", dayfirst=day_first, utc=True)
-        numbers = 1970 + (dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=365.25)
+        numbers = dates.dt.year + (dates.dt.day_of_year - 1 + (dates - dates.dt.normalize()).dt.seconds / 86400) / 366
     elif _BATCH.search(str(column.name)) and text.nunique() <= text.count() / 2:
         return text
     # A word such as "unknown" among many numbers is a blank, however often it stands there.

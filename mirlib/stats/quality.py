@@ -46,7 +46,9 @@ def assay_measures(cohort: Cohort, mirbase: MirBase | None = None) -> pd.DataFra
         if (ratios := abundant_ratios(levels, kinds == kind)[2]).shape[1] >= (1 if kind else fewest):
             table[title] = median_shift(ratios)[:, 0]
     matches = (mirbase or MirBase()).match(_RED_CELL + _STEADY, names, across_kinds=True)
-    red, steady = ([names.get_loc(found) for name in each for found in matches[name]] for each in (_RED_CELL, _STEADY))
+    red, steady = (
+        [list(names).index(found) for name in each for found in matches[name]] for each in (_RED_CELL, _STEADY)
+    )
     if red and (steady or "RNA input" in table):
         finite = np.where(np.isfinite(levels), levels, np.nan)
         table["haemolysis" if steady else "miR-451a"] = finite[:, red[0]] - (
@@ -87,10 +89,10 @@ def screened(cohort: Cohort, classes: list[str], reference: Sequence[str], min_p
 
     declared, joined = people(cohort), pd.Series(with_replicates(cohort), cohort.values.index)
     if (merged := declared.groupby(joined).transform("nunique") > 1).any():
-        groups = [" = ".join(map(str, group.index)) for _, group in joined[merged].groupby(joined)]
+        groups = joined.index.to_series().astype(str)[merged].groupby(joined).agg(" = ".join)
         note = f"These samples are so alike that they count as replicates of one patient: {listed(groups, 4)}."
         ids = cohort.samples.reindex(columns=["patient"])["patient"].astype(object).groupby(joined).transform("first")
-        ids = ids.where(ids.notna(), "found " + joined.astype(str))
+        ids = ids.where(ids.notna(), joined.map(groups + f" of {cohort.provenance.name}"))
         cohort = replace(cohort, samples=cohort.samples.assign(patient=ids)).with_notes(note)
     sizes = patients_by_class(cohort).reindex(classes, fill_value=0)
     require_patients(sizes, min_patients, cohort.provenance.notes[known_notes:])
@@ -118,4 +120,5 @@ def _never_run(cohort: Cohort) -> pd.Series:
     if cohort.scale == "ct" and cohort.skipped is None:
         # Here a blank may be a real undetected, but only for an assay whose values come near the limit of detection.
         excess &= values.max() < min(values.max().quantile(0.9), 40) - 2
-    return (excess | (shares.max() == 1)) & (overall < 1)
+    # An assay that hardly anyone detected is no candidate anyway.
+    return (excess | (shares.max() == 1)) & ((~blank).sum() >= sizes.min() / 2)

@@ -31,6 +31,8 @@ def flagged(cohort=COHORT, **columns):
         np.arange(40) // 5 * 2 % 8 + ~IS_CASE,
         DAYS,
         *(DAYS.dt.strftime(form) for form in ("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%y", "%b %d, %Y")),
+        [f"{8 + minute // 6:02d}:{minute % 6}0" for minute in range(40)],
+        np.where(IS_CASE, "1-5", "6-10"),
         DAYS.dt.strftime("%Y-%m-%dT09:30:00"),
         np.where(IS_CASE, "case hospital", "blood bank"),
         np.where(IS_CASE, "case clinic", "control clinic"),
