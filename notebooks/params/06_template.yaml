@@ -11,3 +11,7 @@ scale: counts
 # panel_size: 5
 # validation_matrix: second_cohort.csv
 # validation_samples: second_cohort_samples.csv
+# max_assays: 12  # the panel and its reference together
+# specificity: 0.95
+# prevalence: 0.05
+# measurable: qpcr_pilot.csv  # a few samples from the assay that the panel must work on
