@@ -16,18 +16,16 @@ def feature_embedding(X: np.ndarray, n_components: int = 2) -> np.ndarray:
 
     Returns
     -------
-    Features by components. Each component's largest score is positive.
+    Features by components, the weakest component first.
     """
     if not isinstance(n_components, int | np.integer) or n_components < 1:
         raise InputError(f"`n_components` must be a whole number from 1 up, not {n_components}.")
     centred = X - X.mean(axis=1, keepdims=True)
     wide = X.shape[0] <= X.shape[1]
     gram = centred @ centred.T if wide else centred.T @ centred
-    size = len(gram)
-    leading = (max(size - n_components, 0), size - 1)
+    leading = (max(len(gram) - n_components, 0), len(gram) - 1)
     variances, vectors = linalg.eigh(gram, subset_by_index=leading, check_finite=False)
-    scores = (centred.T @ vectors if wide else vectors * np.sqrt(variances.clip(0)))[:, ::-1]
-    return scores * np.where(scores.max(axis=0) >= -scores.min(axis=0), 1, -1)
+    return centred.T @ vectors if wide else vectors * np.sqrt(variances.clip(0))
 
 
 def outlier_q_values(embedding: np.ndarray, fdr: float = 0.01, bins: int = 20) -> np.ndarray:

@@ -50,10 +50,8 @@ def _solve_margin(gram: np.ndarray, free: np.ndarray, sides: np.ndarray) -> bool
 def _solve_by_active_set(gram: np.ndarray, signs: np.ndarray, upper: np.ndarray, alpha: np.ndarray) -> bool:
     """Move `alpha` to the optimum by guessing which samples are on the margin. False if that fails."""
     n = len(alpha)
-    trial, on_margin = alpha.copy(), np.empty(n, np.bool_)
+    trial, on_margin = alpha.copy(), (alpha > 0) & (alpha < upper)
     free, sides, weights = np.empty(n, np.int64), np.empty((2, n)), np.empty(n)
-    for t in range(n):
-        on_margin[t] = 0 < alpha[t] < upper[t]
     for _ in range(8):
         size, balance = 0, 0.0
         for t in range(n):
@@ -65,11 +63,7 @@ def _solve_by_active_set(gram: np.ndarray, signs: np.ndarray, upper: np.ndarray,
                 size += 1
         if size == 0 or not _solve_margin(gram, free[:size], sides):
             break
-        total = 0.0
-        for i in range(size):
-            balance += sides[0, i]
-            total += sides[1, i]
-        intercept, changes = balance / total, 0
+        intercept, changes = (balance + sides[0, :size].sum()) / sides[1, :size].sum(), 0
         for i in range(size):
             weights[free[i]] = sides[0, i] - intercept * sides[1, i]
         for t in range(n):

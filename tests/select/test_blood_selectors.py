@@ -84,7 +84,7 @@ def test_a_constant_feature_a_wide_matrix_and_a_class_of_five(selector):
 @given(shapes)
 def test_embedding_is_the_pca_of_the_features(shape):
     X = skewed(*shape)
-    np.testing.assert_allclose(abs(feature_embedding(X)), abs(PCA(2).fit_transform(X.T)), atol=1e-6)
+    np.testing.assert_allclose(abs(feature_embedding(X)[:, ::-1]), abs(PCA(2).fit_transform(X.T)), atol=1e-6)
 
 
 def test_threshold_keeps_what_lies_beyond_it():
@@ -166,10 +166,9 @@ def test_gsmmd_recovers_its_model_and_its_densities_are_multivariate_normal():
     truth = np.array([(2, 1, 0.2), (-1, 2, 0.1), (0, 1, 0.5), (-2, 0.5, 0.3), (1, 1, 0.1)])
     up, down = (np.vstack([block(7, 600, *truth[b]), block(9, 600, *truth[b + 1])]) for b in (0, 3))
     X = np.hstack([up, block(16, 1800, *truth[2]), down])
-    mixture = gsmmd.fit_mixture(X, is_case)
+    log_joint, (mean, along, across) = gsmmd.fit_mixture(X, is_case)
 
     sizes = np.array([7, 9, 16, 7, 9])
-    mean, along, across = mixture.blocks.T
     shared = (along - across) / sizes
     np.testing.assert_allclose(np.c_[mean, shared + across, shared / (shared + across)], truth, atol=0.1)
     parts = [X[is_case], X[~is_case], X, X[is_case], X[~is_case]]
@@ -177,7 +176,7 @@ def test_gsmmd_recovers_its_model_and_its_densities_are_multivariate_normal():
         stats.multivariate_normal(np.full(n, mean[b]), across[b] * np.eye(n) + shared[b]).logpdf(parts[b].T)
         for b, n in enumerate(sizes)
     ]
-    log_shares = mixture.log_joint - np.c_[density[0] + density[1], density[2], density[3] + density[4]]
+    log_shares = log_joint.T - np.c_[density[0] + density[1], density[2], density[3] + density[4]]
     np.testing.assert_allclose(log_shares - logsumexp(log_shares[0]), [log_shares[0]] * 3000, atol=1e-8)
     np.testing.assert_allclose(np.exp(log_shares[0]), [0.2, 0.6, 0.2], atol=0.01)
 
