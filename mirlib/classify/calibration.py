@@ -1,10 +1,8 @@
-"""Scores to probabilities, and whether probabilities mean what they say."""
+"""Scores to probabilities."""
 
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
 
 from mirlib.classify.base import balanced_weights
 
@@ -34,10 +32,3 @@ def calibration_slope(scores: np.ndarray, codes: np.ndarray, balanced: bool = Tr
         if np.allclose(slope, before, rtol=1e-3, atol=0):
             break
     return slope
-
-
-def reliability(stated: ArrayLike, came_true: ArrayLike, edges: ArrayLike, weights: ArrayLike = 1) -> pd.DataFrame:
-    """For each band of probability between the `edges`: its `samples`, the mean `stated` and the share `observed`."""
-    table = pd.DataFrame({"samples": 1.0, "stated": np.asarray(stated), "observed": np.asarray(came_true, float)})
-    sums = table.mul(weights, axis=0).groupby(np.digitize(table["stated"], np.asarray(edges)[1:-1], right=True)).sum()
-    return sums.div(sums["samples"], axis=0).assign(samples=sums["samples"]).reset_index(drop=True)

@@ -7,7 +7,6 @@ from scipy.special import expit
 from sklearn.metrics import roc_curve
 
 from mirlib.classify.base import balanced_weights
-from mirlib.classify.calibration import reliability
 from mirlib.evaluate.search.performance import Performance, auc_with_interval
 from mirlib.plots.style import DASHED
 
@@ -32,11 +31,12 @@ def roc_and_calibration(performances: dict[str, Performance]) -> Figure:
         truth, weights = (each.repeat(rounds.shape[1]) for each in (own, weights))
         label = f"{name}, {case}: {area}, n = {own.sum()} against {(~own).sum()}"
         (line,) = left.plot(*roc_curve(truth, rounds.ravel())[:2], label=label)
-        bands = reliability(expit(rounds.ravel()), truth, np.linspace(0, 1, 6), weights)
-        right.plot(bands["stated"], bands["observed"], color=line.get_color(), linewidth=1)
-        right.scatter(
-            bands["stated"], bands["observed"], 15 + 250 * bands["samples"] / len(own), color=line.get_color()
-        )
+        # scikit-learn's `calibration_curve` takes no weights.
+        chance = expit(rounds.ravel())
+        sums = np.array([np.histogram(chance, 5, (0, 1), weights=weights * each)[0] for each in (1, chance, truth)])
+        samples, stated, observed = sums[:, sums[0] > 1e-9]
+        right.plot(stated / samples, observed / samples, color=line.get_color(), linewidth=1)
+        right.scatter(stated / samples, observed / samples, 15 + 250 * samples / len(own), color=line.get_color())
     for ax, x, y in ((left, "1 - specificity", "Sensitivity"), (right, "Stated probability", "Observed share")):
         ax.plot([0, 1], [0, 1], **DASHED)
         ax.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04), xlabel=x, ylabel=y)

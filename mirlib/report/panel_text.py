@@ -74,7 +74,7 @@ def _sentences(result: NestedResult, test: PermutationTest) -> dict[str, str]:
         "the choice among combinations, calibration and any threshold were all learned within the training folds.",
         "measures": "We measured discrimination by the AUC (with DeLong's interval, clustered by patient) and by "
         "balanced accuracy, and calibration by the Brier score, the calibration slope and a calibration curve.",
-        "performance": f"The whole procedure had {nested}, a Brier score of {nested.brier_score():.3f} and a "
+        "performance": f"The whole procedure had {nested}, a Brier score of {nested.brier_score:.3f} and a "
         f"calibration slope of {nested.calibration_slope:.2f}. It called {listed(recalls, 20)} correctly. Repeating it "
         f"on {len(test.null)} permutations of the labels gave p = {test.p:.2g}.",
         "locking": f"The best combination ({final.method}) was refitted to all samples and locked. Its panel is "

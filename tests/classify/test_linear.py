@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
-from sklearn.calibration import calibration_curve
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -11,7 +10,7 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC, LinearSVC
 from sklearn.utils.class_weight import compute_sample_weight
 
-from mirlib.classify.calibration import calibration_slope, reliability
+from mirlib.classify.calibration import calibration_slope
 from mirlib.classify.linear import fit_estimator, fit_linear_svm, fit_logistic
 from mirlib.errors import InputError
 
@@ -75,12 +74,3 @@ def test_a_batch_is_calibrated_member_by_member():
     scores = np.random.default_rng(0).normal(size=(4, 60, 3)) + np.arange(4)[:, None, None] * np.eye(3)[codes]
     alone = [calibration_slope(member, codes) for member in scores]
     np.testing.assert_allclose(calibration_slope(scores, codes), alone, rtol=1e-3)
-
-
-def test_reliability_matches_scikit_learn():
-    rng = np.random.default_rng(0)
-    stated = rng.random(200)
-    came_true = rng.random(200) < stated
-    table = reliability(stated, came_true, np.linspace(0, 1, 6))
-    np.testing.assert_allclose(table[["observed", "stated"]].T, calibration_curve(came_true, stated))
-    assert table["samples"].sum() == 200

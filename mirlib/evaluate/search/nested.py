@@ -86,7 +86,7 @@ def brier_scores(scores: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.
 def winner(search: Search, losses: np.ndarray) -> int:
     """The best of the smallest eligible candidates that are nearly as good as any."""
     losses = np.where([candidate in search.eligible for candidate in search.candidates], losses, np.inf)
-    sizes = [candidate.size for candidate in search.candidates]
+    sizes = np.array([candidate.size for candidate in search.candidates])
     return int(np.lexsort((losses.round(6), sizes, losses > losses.min() + _AS_GOOD))[0])
 
 

@@ -11,7 +11,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from mirlib.classify.base import balanced_weights
 from mirlib.errors import InputError, listed
 from mirlib.evaluate import metrics
 from mirlib.evaluate.held_out import HeldOut, cross_predict
@@ -78,16 +77,10 @@ class Performance(HeldOut):
         areas = [auc_with_interval(own, rounds, self.patients) for own, rounds in self.against_rest().values()]
         return tuple(np.mean(areas, axis=0)[1:].tolist())
 
-    def brier_score(self, balanced: bool = False) -> float:
-        """The mean squared error of the probabilities: 0 is perfect, and always saying 0.5 gives 0.25.
-
-        Parameters
-        ----------
-        balanced
-            Weigh the classes equally, as the probabilities suppose, and not as they occur in this cohort.
-        """
-        errors = ((self.scores - np.eye(len(self.classes))[self._true, None]) ** 2).sum(axis=2).mean(axis=1) / 2
-        return float(np.average(errors, weights=balanced_weights(self._true) if balanced else None))
+    @property
+    def brier_score(self) -> float:
+        """The mean squared error of the probabilities: 0 is perfect, and always saying 0.5 gives 0.25."""
+        return float(((self.scores - np.eye(len(self.classes))[self._true, None]) ** 2).sum(axis=2).mean() / 2)
 
     @property
     def calibration_slope(self) -> float:
@@ -129,11 +122,11 @@ class Performance(HeldOut):
         model = make_pipeline(
             SimpleImputer(keep_empty_features=True), StandardScaler(), LogisticRegression(class_weight="balanced")
         )
-        alone = cross_predict(model, given, true, splits).scores
+        alone = np.asarray(cross_predict(model, given, true, splits).scores)
         both = np.zeros_like(alone)
         for number, (split, probabilities) in enumerate(zip(splits, stated, strict=True)):
             scores = cross_predict(model, np.hstack([given, _log_odds(probabilities)[:, 1:]]), true, [split]).scores
-            both[split[1], number * both.shape[1] // len(splits)] = scores[split[1], 0]
+            both[split[1], number * both.shape[1] // len(splits)] = np.asarray(scores)[split[1], 0]
 
         models = {"covariates alone": alone, "panel alone": self.scores[:, :, np.unique(true)], "both": both}
         odds, patients = {name: _log_odds(each[complete]) for name, each in models.items()}, self.patients[complete]

@@ -1,7 +1,6 @@
 """Several cohorts as one."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -40,9 +39,7 @@ def pool_cohorts(cohorts: Mapping[str, Cohort]) -> Cohort:
         "simulated" if any(each.kind == "simulated" for each in sources) else "user",
         checksums={name: checksum for each in sources for name, checksum in each.checksums.items()},
     )
-    pooled = Cohort(values, samples, scales.pop() if len(scales) == 1 else "log", source)
-    skipped = pd.concat([each.not_run[values.columns] for each in cohorts.values()]).set_axis(values.index)
-    return replace(pooled, skipped=skipped)
+    return Cohort(values, samples, scales.pop() if len(scales) == 1 else "log", source)
 
 
 def _logs(cohort: Cohort) -> pd.DataFrame:

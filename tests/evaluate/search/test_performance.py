@@ -1,10 +1,12 @@
 from dataclasses import replace
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy.special import expit
+from sklearn.calibration import calibration_curve
 from sklearn.metrics import brier_score_loss, roc_auc_score
 from statsmodels.stats.proportion import proportion_confint
 
@@ -30,7 +32,7 @@ def test_several_classes_match_scikit_learn():
     codes = rng.multinomial(1, probabilities).argmax(axis=1)
     performance = Performance.of(list("cab"), codes, np.arange(3000), probabilities[None])
     assert performance.auc == pytest.approx(roc_auc_score(codes, probabilities, multi_class="ovr"))
-    assert performance.brier_score() == pytest.approx(brier_score_loss(codes, probabilities, scale_by_half=True))
+    assert performance.brier_score == pytest.approx(brier_score_loss(codes, probabilities, scale_by_half=True))
     assert performance.by_class()["recall"].mean() == pytest.approx(performance.balanced_accuracy)
     assert performance.calibration_slope == pytest.approx(1, abs=0.1)
 
@@ -40,10 +42,28 @@ def test_the_brier_score_and_slope_are_the_usual_ones():
     log_odds = rng.normal(-1, 2, 500)
     is_case = rng.random(500) < expit(log_odds)
     too_sure = stated(2 * log_odds, is_case)
-    assert too_sure.brier_score() == pytest.approx(brier_score_loss(is_case, expit(2 * log_odds)))
+    assert too_sure.brier_score == pytest.approx(brier_score_loss(is_case, expit(2 * log_odds)))
     slope = sm.Logit(is_case, sm.add_constant(2 * log_odds)).fit(disp=0).params[1]
     assert too_sure.calibration_slope == pytest.approx(slope, abs=0.002)
-    assert stated(np.full(500, 50.0), is_case).brier_score(balanced=True) == pytest.approx(0.5)
+
+
+def test_a_shift_that_rounds_every_probability_to_one_keeps_the_ranking():
+    odds = np.array([50.0, 51, 52, 53])
+    abroad = Performance.of(
+        ["well", "ill"], np.array([0, 0, 1, 1]), np.arange(4), np.c_[expit(-odds), expit(odds)][None]
+    )
+    assert abroad.auc == 1 and abroad.balanced_accuracy == 0.5
+
+
+def test_the_calibration_curve_matches_scikit_learn_and_weighs_the_classes_equally():
+    def curve(performance):
+        figure = ml.plots.roc_and_calibration({"": performance})
+        plt.close(figure)
+        return figure.axes[1].lines[0].get_xydata().T[::-1]
+
+    odds, is_case = np.random.default_rng(0).normal(size=200), np.arange(200) % 2 == 1
+    np.testing.assert_allclose(curve(stated(odds, is_case)), calibration_curve(is_case, expit(odds)))
+    np.testing.assert_allclose(curve(stated(np.zeros(40), np.arange(40) < 4)), 0.5)
 
 
 def test_a_recall_s_interval_counts_patients():
