@@ -15,6 +15,9 @@ from mirlib.names import is_control
 
 # The controls that a table of genes may hold. There ACTB is a gene like any other.
 _GENE_CONTROL = r"(?i)(affx|ercc|hk|ctrl|spike|pos|neg)[-_].*"
+_NAME = re.compile(
+    r"(hsa\W?|hsa_)?(mi(cro)?-?r(na)?|let)[-_. ]?\d+[a-z]?([-_.]\d)?([-_.]?[35]p)?(?![a-z\d])", re.IGNORECASE
+)
 _SPECIES = re.compile(r"(?<![a-z])(?!pre|pri|new)([a-z]{3,4}\d?)[-_.]?(?:mir|let|lin|bantam)", re.IGNORECASE)
 # miRBase's FASTA headers, as exceRpt and nf-core/smrnaseq leave them: `hsa-miR-21-5p:MIMAT0000076:Homo:sapiens:...`
 _FASTA_TAIL = r"[:_ .]MI(MAT)?\d{7}[:_ .][A-Z][a-z]+[:_ .][a-z]+[:_ .][^|]*"
@@ -28,10 +31,11 @@ def are_features(names: np.ndarray, is_numeric: np.ndarray, known: Known) -> np.
         is_feature = matches(names, words.SMALL_RNA)
         is_feature[~is_feature] = [is_control(name) for name in names[~is_feature]]
         # Beside `miR-21`, `miR-21 fold change` is not a feature. If all are derived, those of one kind are.
-        kinds = pd.Series(names[is_feature], dtype="str").str.extract(words.DERIVED)[0].fillna("").str.lower()
-        is_plain = kinds.eq("").to_numpy()
-        is_wanted = is_plain if matches(names[is_feature][is_plain], words.MIRNA).any() else kinds.eq(kinds.max())
-        is_feature[is_feature] = is_plain | is_wanted
+        is_derived = is_feature & matches(names, words.DERIVED)
+        is_feature &= ~is_derived
+        if is_derived.any() and not matches(names[is_feature], words.MIRNA).any():
+            kinds = np.array([re.sub(_NAME, "", name).lower() for name in names])
+            is_feature |= is_derived & (kinds == Counter(kinds[is_derived]).most_common(1)[0][0])
     else:
         is_named, is_symbol = matches(names, f"{words.SMALL_RNA}|{words.DATE}"), matches(names, words.GENE_SYMBOL)
         is_feature = is_named | ~matches(names, words.NOT_A_GENE) & (is_symbol | (is_symbol.mean() < 0.5))

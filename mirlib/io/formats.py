@@ -208,7 +208,7 @@ FORMATS = [
     Format("a long table", (_VALUE, _SAMPLE, _TARGET), _wells, is_pcr=None),
     Format("miRge3", (), scale="counts", file=r".*miR\.Counts\.csv.*"),
     Format("exceRpt", (), scale="counts", file=r".*exceRpt_\w+_ReadCounts\.txt.*"),
-    Format("nf-core/smrnaseq", (), scale="counts", file=r"(mature|hairpin)_counts\.csv.*"),
+    Format("nf-core/smrnaseq", (), scale="counts", file=r".*(mature|hairpin)_counts\.csv.*"),
 ]
 
 

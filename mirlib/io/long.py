@@ -1,5 +1,7 @@
 """Long tables, with a line for each well or for each sample and feature, as qPCR instruments write them."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -7,14 +9,23 @@ from mirlib.cohort import LAST_CYCLE
 from mirlib.io import vocabulary as words
 from mirlib.io.grid import Grid
 from mirlib.io.matrix import Matrix, NoValuesError
-from mirlib.io.numbers import matches
+from mirlib.io.numbers import NO_SIGNAL, matches
 from mirlib.io.samples import text_table
 from mirlib.io.wide import lone_sample
 
 # Headings, the most wanted first.
-SAMPLE = (r"(?i)sample[ _.]?name|sampleinfo\.sample ?id", r"(?i)sample([ _.]?id)?", words.SAMPLE_HEADER, "(?i)id")
+SAMPLE = (
+    r"(?i)sample[ _.]?name|sampleinfo\.sample ?id",
+    r"(?i)sample([ _.]?id)?",
+    words.SAMPLE_HEADER,
+    words.PATIENT_HEADER,
+    "(?i)id",
+)
 TARGET = (r"(?i)(target|detector|mirna)([ _.]?name)?|assay\.assay.name", rf"{words.FEATURE_HEADER}|assay\.assay.id")
-CT = (r"(?i)(raw |throughhole\.)?(ct|cq|cp|crt|cт|cʀᴛ|c\(t\))([ _]?value)?", r"(?i)(c[tqт] mean|(avg|mean) c[tq])")
+CT = (
+    r"(?i)(raw |throughhole\.)?(ct|cq|cp|crt|cт|cʀᴛ|c\(t\))([ _]?value)?|threshold cycle.*",
+    r"(?i)(c[tqт] mean|(avg|mean) c[tq])",
+)
 VALUE = (
     *CT,
     r"(?i)(read[ _]?|raw[ _]?)?counts?|reads|(delta[ _]?|d|δ)c[tq]|conc(entration|\(.*)|copies.*",
@@ -30,6 +41,12 @@ _OMITTED = {
 
 def _column(header: np.ndarray, patterns: tuple[str, ...]) -> int | None:
     return next((int(found.argmax()) for pattern in patterns if (found := matches(header, pattern)).any()), None)
+
+
+def mean_of_wells(wells: Any, level: int | list[int]) -> Any:
+    """The mean of the replicates that have a value. It is undetected (infinite) only if all that were run are."""
+    detected = wells.mask(np.isinf(wells))
+    return detected.groupby(level=level, sort=False).mean().fillna(wells.groupby(level=level, sort=False).max())
 
 
 def read_long(grid: Grid, header: np.ndarray) -> Matrix:
@@ -59,9 +76,11 @@ def read_long(grid: Grid, header: np.ndarray) -> Matrix:
     is_ct = _column(header[[value]], CT) is not None
     if is_ct:
         # A well that has its line was run, whatever stands for its Ct.
-        numbers[~((numbers > 0) & (numbers < LAST_CYCLE))] = np.inf
-    wells = pd.Series(numbers).groupby([ids, names])
-    means = pd.Series(numbers).mask(np.isinf(numbers)).groupby([ids, names]).mean().fillna(wells.max())
+        is_code = np.isin(numbers, NO_SIGNAL) & ~(numbers[~np.isin(numbers, NO_SIGNAL)] < 0).any()
+        numbers[is_code | ~(numbers < LAST_CYCLE)] = np.inf
+    are_isomirs = not is_ct and matches(header, words.ISOMIR_HEADER).any()
+    wells = pd.Series(numbers, [ids, names])
+    means = wells.groupby(level=[0, 1]).sum() if are_isomirs else mean_of_wells(wells, [0, 1])
     is_fact = ~matches([*map(words.worded, header)], rf"{words.MEASURE}|.*\bc[tq]\b.*|") | matches(header, words.BATCH)
     is_fact &= (table.groupby(ids).nunique().max() == 1).to_numpy() & ~np.isin(
         range(len(header)), [sample, target, value]
@@ -71,6 +90,6 @@ def read_long(grid: Grid, header: np.ndarray) -> Matrix:
     matrix.scale, matrix.lists_wells = "ct" if is_ct else None, True
     matrix.notes.append(f"A long table, with the values in '{header[value]}'.")
     matrix.note("Omitted wells, blanks and standards are left out", left_out)
-    if wells.ngroups < len(ids):
-        matrix.notes.append("Replicates of a sample and feature are averaged over those that have a value.")
+    if len(means) < len(wells):
+        matrix.notes.append(f"The lines of one sample and feature are {'summed' if are_isomirs else 'averaged'}.")
     return matrix

@@ -16,7 +16,7 @@ from mirlib.io.matrix import Known, Matrix
 from mirlib.io.numbers import MISSING, is_number, matches, to_numbers
 from mirlib.io.vocabulary import loose, means
 
-_ENDINGS = r"bam|sam|txt|fastq|fq|gz|rcc|cel|sorted|trimmed|counts?|raw|reads|umis|mature"
+_ENDINGS = r"bam|sam|txt|fastq|fq|gz|rcc|cel|sorted|trimmed|counts?|raw|reads|umis|mature|rma|dabg|signal"
 _NOT_AN_ID = rf"{words.DATE}|\d+[.,]\d*[1-9]"
 # Ever looser spellings of an id. Each pairs only the ids that are left, and only one with one.
 _SPELLINGS: list[Callable[[str], str]] = [

@@ -9,7 +9,7 @@ from mirlib.cohort import LAST_CYCLE, SCALES, SEQUENCING_SCALES, Scale
 from mirlib.errors import InputError, unknown_name
 from mirlib.io import vocabulary as words
 from mirlib.io.matrix import Matrix
-from mirlib.io.numbers import matches
+from mirlib.io.numbers import NO_SIGNAL, matches
 
 MEANINGS: dict[Scale, str] = {
     "counts": "read counts",
@@ -21,8 +21,6 @@ MEANINGS: dict[Scale, str] = {
 }
 # The factor that turns each logarithm into log2.
 _BASES = {"log2": 1.0, "log10": np.log2(10), "ln": np.log2(np.e)}
-# What some instruments write for a well that never rose.
-_NO_SIGNAL = (0, -1, 999, -999)
 _DELTA = r"(delta[ _]?|[δ∆]|\bd)+[ _]?c[tq]"
 # What a title or a heading may say of the values. Each phrase counts for the first entry that it fits.
 _SAYINGS = {
@@ -53,7 +51,7 @@ def _measured(array: np.ndarray) -> np.ndarray:
 
 def _middle_cycle(found: np.ndarray) -> float:
     """The median, if nearly all values but the instruments' codes could be raw Ct, and else 0."""
-    cycles = found[~np.isin(found, _NO_SIGNAL)]
+    cycles = found[~np.isin(found, NO_SIGNAL)]
     fits = len(cycles) and cycles.min() > 0 and ((cycles >= 5) & (cycles <= 50)).mean() >= 0.95
     return float(np.median(cycles)) if fits else 0
 
@@ -90,7 +88,11 @@ def find_scale(matrix: Matrix, expected: str | None = None) -> Finding:
         return (*said,), "a title or heading says that they are logarithms"
     if middle >= 12 and said <= {"cycles"} and (middle >= 19 or not is_whole) and matrix.is_pcr is not False:
         is_shown = has_codes or said or (middle >= 19 and (is_pcr or expected == "ct"))
-        if is_shown and not (is_whole and not is_pcr) and ((found > 50) & (found != 999)).sum() == 0:
+        if (
+            is_shown
+            and (not is_whole or is_pcr or (array == np.inf).any())
+            and ((found > 50) & (found != 999)).sum() == 0
+        ):
             return ("ct",), f"{span} as PCR cycles do, and the file shows signs of qPCR"
         return ("ct", "counts" if is_whole else "intensity", "log"), f"{span}, as cycles, copies and logarithms all may"
     if low >= 0 and _sums_to_a_million(array, 0.99e6 if is_whole else 0.8e6) and (len(array) > 2 or not is_whole):
@@ -156,7 +158,7 @@ def on_scale(matrix: Matrix, scale: str) -> tuple[Scale, pd.DataFrame | None]:
     is_undetected = np.isinf(array)
     if scale == "ct":
         # A dCt may be 0 or -1, but a raw Ct may not.
-        is_undetected |= np.isin(array, _NO_SIGNAL if _middle_cycle(_measured(array)) else (999, -999))
+        is_undetected |= np.isin(array, NO_SIGNAL if _middle_cycle(_measured(array)) else (999, -999))
         if matrix.lists_wells or is_undetected.any() or (array == LAST_CYCLE).any():
             skipped = matrix.values.isna()
         is_undetected |= array >= LAST_CYCLE

@@ -13,6 +13,7 @@ from mirlib.io import vocabulary as words
 from mirlib.io.features import merge_repeats
 from mirlib.io.formats import read_known
 from mirlib.io.grid import Grid, read_grids
+from mirlib.io.long import mean_of_wells
 from mirlib.io.matrix import Known, Matrix, NoValuesError
 from mirlib.io.samples import read_sheet
 from mirlib.io.wide import lone_sample, read_wide
@@ -153,7 +154,11 @@ def _from_files(tables: dict[str, bytes], path: Path, known: Known) -> Matrix:
         try:
             parts[name] = _from_bytes(content, name.rpartition("/")[2], known, "", path.parent)
         except NoValuesError:
-            sheets |= _small_sheets(read_grids(content, name))
+            # A sample's file must not go missing in silence, so only a sample sheet or two may have no values.
+            grids = read_grids(content, name)
+            if len(sheets) > 1 or any(grid.like(words.FEATURE).any() for grid in grids):
+                raise
+            sheets |= _small_sheets(grids)
     kinds = {part.format for part in parts.values()}
     if len(kinds) != 1:
         held = listed(f"{name} ({parts[name].format if name in parts else 'no values'})" for name in tables)
@@ -170,8 +175,7 @@ def _from_files(tables: dict[str, bytes], path: Path, known: Known) -> Matrix:
         values.index = samples.index = _ids_of_files(list(parts), values.index, matrix.lists_wells)
     if matrix.lists_wells:
         # A sample's assays may lie on several plates or cards.
-        wells = values.groupby(level=0, sort=False)
-        values = values.where(values.abs() < float("inf")).groupby(level=0, sort=False).mean().fillna(wells.max())
+        values = mean_of_wells(values, 0)
         samples = samples.groupby(level=0, sort=False).first()
     elif (
         "NanoString" not in matrix.format
@@ -197,10 +201,3 @@ def _ids_of_files(names: list[str], inside: pd.Index, may_repeat: bool) -> pd.In
     ]
     fitting = (ids for ids in kinds if not ids.hasnans and (ids.is_unique or (may_repeat and ids is inside)))
     return pd.Index(next(fitting, inside), name="sample", dtype="str")
-
-
-class Source:
-    def __init__(self, given: object) -> None:
-        self.sheets = lambda: read_sheets(given)
-
-    of = classmethod(lambda cls, given: cls(given))

@@ -42,6 +42,7 @@ PATIENT_HEADER = (
 )
 FEATURE_HEADER = rf"(?i)#?(mirna|mir|microrna|gene|probe([ _]?set)?|feature|target|detector|assay)s?{_END}|id_ref"
 LABEL_HEADER = r"(?i)label|class|diagnosis|condition|(sample )?group|disease([ _.]stat(e|us))?|status|phenotype|outcome"
+ISOMIR_HEADER = r"(?i).*(sequence|isomir|isoform|variant).*|seq|read|uid"
 ROW_NUMBER = r"(?i)|unnamed: 0|\.\.\.1|index|#|no\.?|nr\.?|row|number"
 BATCH = _with_word(
     r"(batch|lane|plate|run|chip|slide|array|card|cartridge|flow ?cell|pool|lot|box|rack|site|cent(er|re)|hospital"
@@ -58,9 +59,9 @@ SUMMARY = (
     r"|n_(unmapped|multimapping|nofeature|ambiguous)|\*"
 )
 # Worked out from a miRNA's value, and named after it.
-DERIVED = (
-    r"(?i)[^a-z](fold|fc|ratio|score|high|low|status|group|cut-?off|positive|rank|\w+ile|sd|sem?|d+c[tq]|δ+c[tq]|delta"
-    r"|rq|norm\w*|log\d*|rel\w*)(?:[^a-z]|$)"
+DERIVED = _with_word(
+    r"fold|fc|ratio|score|high|low|status|group|cut-?off|positive|rank|\w+ile|sd|sem?|d+c[tq]|δ+c[tq]|delta|rq|norm\w*"
+    r"|log\d*|rel|relative"
 )
 
 # The ways in which one sample may be given, the most wanted first. The empty entry is the bare id.

@@ -16,7 +16,6 @@ from mirlib.io.vocabulary import means
 
 _UNIT_IN_HEADING = re.compile(rf"(?<![a-z\d])(?:{words.UNIT})(?![a-z\d])", re.IGNORECASE)
 _ENDINGS = r"(\.(txt|tsv|csv|tab|out|xlsx?|gz|bz2|xz|rcc|counts?|mirbase\d+|mirnas?|isoforms?|quantification))*(#.*)?$"
-_ISOMIR_HEADER = r"(?i).*(sequence|isomir|isoform|variant).*|seq|read|uid"
 
 
 def lone_sample(name: str) -> str:
@@ -30,13 +29,15 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
     grid = grid.turn() if is_turned else grid
     name_column = _name_column(grid)
     names, others = grid.text(columns=name_column), np.arange(grid.codes.shape[1]) != name_column
-    is_named = matches(names, words.FEATURE) & words.are_mirnas(names) | matches(names, words.ARRAY_PROBE)
+    is_named = matches(names, words.FEATURE)
+    is_named &= is_named.mean() >= 0.2 or words.are_mirnas(names)
     is_number, is_text = _kinds(grid)
     body = is_named if is_named.any() else np.arange(len(names)) > 0
     columns = others & (is_text[body].sum(axis=0) <= is_number[body].sum(axis=0))
     n_numbers, n_texts = is_number[:, columns].sum(axis=1), is_text[:, columns].sum(axis=1)
     is_numeric = n_texts <= n_numbers
-    is_numeric[0] &= is_turned
+    # The first line is the header, unless this is a bare list of genes and their counts.
+    is_numeric[0] &= is_turned or (columns.sum() == 1 and matches(names[:1], words.GENE_SYMBOL)[0])
     is_feature = are_features(names, is_numeric | is_named, known) & (is_named | (n_numbers > 0))
 
     # The other lines describe the samples. Above the features of a column, a line's first cell is no name for it.
@@ -72,10 +73,11 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
     matrix.note("Read as facts about the samples", facts.columns)
     is_lost = ~is_feature & (n_numbers > 0) & ~np.isin(np.arange(len(names)), about)
     matrix.note("Not read as features", [name or "values with no name" for name in names[is_lost]])
+    if not is_turned and not matrix.has_isomirs and len(matrix.values) < 5:
+        _refuse_long(grid.take(is_feature, ~columns & others), names[is_feature])
     units = grid.text(np.flatnonzero(is_void)[:3], slice(-1, None)).ravel()
     matrix.title += " ".join(["", title, names[0], *units])
-    if is_turned:
-        set_aside_unlike_genes(matrix)
+    set_aside_unlike_genes(matrix)
     return matrix
 
 
@@ -103,7 +105,7 @@ def read_samples(grid: Grid, names: np.ndarray, ids: np.ndarray, facts: pd.DataF
         _drop_strangers(matrix, known)
     # A unit that every sample's heading shares is evidence of the scale.
     matrix.title = " ".join(set.intersection(*({*_UNIT_IN_HEADING.findall(name)} for name in headings[is_sample])))
-    variants = pd.DataFrame(grid.codes[:, matches(headings, _ISOMIR_HEADER)]).assign(name=names)
+    variants = pd.DataFrame(grid.codes[:, matches(headings, words.ISOMIR_HEADER)]).assign(name=names)
     matrix.has_isomirs = len(variants.drop_duplicates()) > 1.2 * len(set(names))
     return matrix
 
@@ -121,7 +123,9 @@ def _samples_in_rows(grid: Grid, known: Known) -> tuple[bool, str]:
         across, down = named.sum(axis=1).max(), named.sum(axis=0).max()
         across, down = across * (across >= share * (width - 1)), down * (down >= share * (height - 1))
         if across or down:
-            return bool(across > down or (across == down and named[0].any())), "the features' names"
+            # One name alone heads the values below it, if there are any.
+            is_above = (named[:-1] & grid.numeric[grid.codes[1:]]).any() if across == down else across > down
+            return bool(is_above), "the features' names"
     top, left = grid.text(0), grid.text(columns=0)
     # Numbers such as Entrez ids may equal sample ids by chance, so the shares are compared.
     in_top, in_left = (known.is_id(ids) | matches(ids, words.PUBLIC_SAMPLE) for ids in (top[1:99], left[1:99]))
@@ -214,6 +218,16 @@ def _drop_strangers(matrix: Matrix, known: Known) -> None:
         is_odd &= likeness < 0.5 * np.median(likeness[~is_odd]) if np.median(likeness[~is_odd]) > 0.7 else False
         matrix.note("Not read as samples, because their names and values are unlike the others'", ids[is_odd])
         matrix.values, matrix.samples = matrix.values[~is_odd], matrix.samples[~is_odd]
+
+
+def _refuse_long(margins: Grid, names: np.ndarray) -> None:
+    """Where each name comes once with each entry of another column, that column names the samples."""
+    n_names, sizes = len({*names}), np.array([len({*ids}) for ids in margins.codes.T])
+    if n_names > 1 and ((sizes > 1) & np.isclose(sizes * n_names, len(names), rtol=0.3)).any():
+        raise InputError(
+            f"{margins.name} seems to have a line for each sample and feature. "
+            "Head those columns 'sample', 'target' and 'value' (or 'Ct')."
+        )
 
 
 def _refuse_short_lines(grid: Grid) -> None:

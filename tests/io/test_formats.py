@@ -1,0 +1,229 @@
+"""Tools' formats. The files in `cases` and the layouts below hold simulated values."""
+
+import bz2
+import gzip
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from mirlib.datasets import user
+from mirlib.datasets.user import load_cohort
+from mirlib.errors import InputError
+from mirlib.names import HISTORY_COLUMNS, MirBase, control_kind
+
+CASES = Path(__file__).parent / "cases"
+EXPECTED = pd.read_csv(CASES / "expected.tsv", sep="\t").set_index("file")
+A, B = "hsa-miR-21-5p", "hsa-miR-16-5p"
+
+
+@pytest.fixture(autouse=True)
+def mirbase(monkeypatch):
+    """The array's 130 human probes come first in its file."""
+    probes = pd.Series((CASES / "affymetrix4_series_matrix.txt").read_text().split('"')).str.extract(r"(MIMAT\d+)")[0]
+    human = dict.fromkeys(probes.dropna()[:130], "hsa-miR-x") | {"MIMAT0000076": A, "MIMAT0000069": B}
+    rows = [("v22", "MI0000001", "hsa-mir-x", accession, name) for accession, name in human.items()]
+    monkeypatch.setattr(user, "load_mirbase", lambda **_: MirBase(pd.DataFrame(rows, columns=HISTORY_COLUMNS)))
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text, name="S1.txt"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text.replace("@A", A).replace("@B", B).replace("¦", "\t"))
+        return tmp_path / name
+
+    return write
+
+
+@pytest.mark.parametrize("file", EXPECTED.index)
+def test_each_case(file):
+    expected, cohort = EXPECTED.loc[file], load_cohort(CASES / file)
+    assert (*cohort.values.shape, cohort.scale) == (expected.n_samples, expected.n_features, expected.scale)
+    assert cohort.provenance.notes[0].startswith(f"The format is {expected.format}")
+    sample = cohort.values.index[0] if expected["sample"] == "*" else expected["sample"]
+    (feature,) = MirBase().find(expected.feature, cohort.values.columns)
+    assert cohort.values.loc[sample, feature] == pytest.approx(expected.value)
+
+
+def test_a_series_that_a_spreadsheet_spoilt_is_refused():
+    with pytest.raises(InputError, match="spreadsheet"):
+        load_cohort(CASES / "spreadsheet_mangled_series_matrix.txt")
+
+
+# Each layout holds A = 300 and B = 20 for S1, and A = 500 and B = 7 for S2 if it has two samples.
+COUNTS = {
+    "miRDeep2": "#miRNA¦read_count¦precursor\n@A¦300¦hsa-mir-21\n@B¦19¦hsa-mir-16-1\n@B¦20¦hsa-mir-16-2\n",
+    "mirtop": "UID¦Read¦miRNA¦Variant¦iso_5p¦iso_snp_nt¦S1¦S2¦\nu1¦AC¦@A¦NA¦0¦0¦200¦400¦\nu2¦AG¦@A¦iso_3p:-1¦-1¦0¦100¦100¦\n"
+    "u3¦AT¦@B¦NA¦0¦0¦20¦7¦\nu3¦AT¦@B¦NA¦0¦0¦20¦7¦\n",
+    "miRge3": "Sequence,annotFlag,exact miRNA,hairpin miRNA,rRNA,isomiR miRNA,S1,S2\nAC,1,@A,,,,200,400\n"
+    "AG,1,,,,@A,100,100\nAT,1,@B,,,,20,7\nTT,1,,,18S,,9,9\n",
+    "sRNAbench": "name¦unique reads¦read count¦read count (mult. map. adj.)¦RPM (lib)\n@A¦4¦300¦300¦9.5\n@B¦2¦20¦10¦1.5\n",
+    "Firehose": "Hybridization REF¦S1¦S1¦S2¦S2\nmiRNA_ID¦read_count¦cross-mapped¦read_count¦cross-mapped\n"
+    "@A¦300¦N¦500¦N\n@B¦20¦Y¦7¦Y\n",
+    "TCGAbiolinks isoforms": "miRNA_ID,isoform_coords,read_count,cross-mapped,miRNA_region,barcode\n"
+    'a,1,200,N,"mature,MIMAT0000076",S1\na,2,100,N,"mature,MIMAT0000076",S1\na,3,9,N,precursor,S1\n'
+    'b,4,20,N,"mature,MIMAT0000069",S1\na,1,500,N,"mature,MIMAT0000076",S2\nb,4,7,N,"mature,MIMAT0000069",S2\n',
+    "nSolver": "Probe Name,Annotation,Accession #,NS Probe ID,Class Name,% Samples above Threshold,Positive Flag,"
+    "Avg Count,Min Count,%CV,StdDev of Counts,S1,S2\nSample ID,,,,,,,,,,,a,b\n"
+    "@A,,MIMAT0000076,x:0,Endogenous1,100,0,400,300,3,9,300,500\n@B,,MIMAT0000069,y:0,Endogenous2,50,0,13,7,3,9,20,7\n"
+    "PGK1,,NM_1,z:5,Housekeeping,100,0,9,9,0,0,9,9\n",
+    "Agilent": "TYPE¦text¦text¦text¦text¦text¦text\nFEPARAMS¦Protocol_Name¦a¦b¦c¦d¦e\nDATA¦miRNA¦1¦2¦3¦4¦5\n*\n"
+    "TYPE¦integer¦integer¦text¦text¦float¦float\n"
+    "FEATURES¦FeatureNum¦ControlType¦ProbeName¦SystematicName¦gProcessedSignal¦gTotalGeneSignal\n"
+    "DATA¦1¦1¦miRNABrightCorner30¦miRNABrightCorner30¦9¦9\nDATA¦2¦0¦A_25_P1¦@A¦14.5¦300\nDATA¦3¦0¦A_25_P2¦@A¦19¦300\n"
+    "DATA¦4¦0¦A_25_P3¦@B¦2¦20\nDATA¦5¦0¦A_25_P4¦ebv-miR-BART1-5p¦2¦0.1\n",
+    "isomiRs": "miRNA,sequence,length,S1,S2\n@A,ACG,22,200,400\n@A,ACGT,23,100,100\n@B,TTG,22,20,7\n",
+    "isomiRs, long": "sample,miRNA,isomiR,count\nS1,@A,a,200\nS1,@A,b,100\nS1,@B,c,20\nS2,@A,a,500\nS2,@B,c,7\n",
+    "a precursor a line": "Precursor,Mature,S1,S2\nhsa-mir-21,@A,300,500\nhsa-mir-16-1,@B,20,7\nhsa-mir-16-2,@B,20,7\n",
+    "measures": "miRNA¦readCount¦Quality¦GC content\n@A¦300¦31¦40\n@B¦20¦35¦50\n",
+    "limma": "ID,logFC,AveExpr,t,P.Value,adj.P.Val,B,S1,S2\n@A,1.5,3,2,0.1,0.2,-1,300,500\n@B,1,3,2,0.1,0.2,-1,20,7\n",
+    "means of classes": "miRNA,S1,S2,Mean case,case SD,log2FC\n@A,300,500,400,9,1\n@B,20,7,13,2,1\n",
+    "suffixes": "miRNA,S1_norm,S1_raw,S2_norm,S2_raw\n@A,1.5,300,2.5,500\n@B,0.5,20,0.1,7\n",
+    "prefixes": "miRNA,S1,S2,RPM_S1,RPM_S2\n@A,300,500,1.5,2.5\n@B,20,7,0.5,0.1\n",
+    "Illumina": "ID_REF¦S1¦Detection Pval¦S2¦Detection Pval\n@A¦300¦0¦500¦0\n@B¦20¦0.1¦7¦0.4\n",
+    "R's row numbers": '"","X","miRNA","S1","S2"\n"1",1,"@A",300,500\n"2",2,"@B",20,7\n',
+    "a blank": "miRNA,S1,S2,NTC,H2O_1\n@A,300,500,1,2\n@B,20,7,0,1\n",
+}
+
+
+@pytest.mark.parametrize("layout", COUNTS)
+def test_layouts_of_counts(write, layout):
+    found = load_cohort(write(COUNTS[layout])).values.to_dict("index")
+    assert found in ({"S1": {A: 300, B: 20}}, {"S1": {A: 300, B: 20}, "S2": {A: 500, B: 7}})
+    assert ("S2" in found) == ("S2" in COUNTS[layout])
+
+
+# In each, S1 has A = 25 and an undetected B. S2 has A = 30, and its B was omitted or never run.
+WELLS = {
+    "QuantStudio": "* Block Type = 384-Well Block\n\n[Sample Setup]\nWell¦Sample Name¦Target Name¦Task\n1¦S1¦@A¦UNKNOWN\n"
+    "[Results]\nWell¦Well Position¦Omit¦Sample Name¦Target Name¦Task¦Cт¦Ct Mean\n1¦A1¦false¦S1¦@A¦UNKNOWN¦24¦25\n"
+    "2¦A2¦false¦S1¦@A¦UNKNOWN¦26¦25\n3¦A3¦false¦S1¦@B¦UNKNOWN¦Undetermined\n4¦A4¦false¦S2¦@A¦UNKNOWN¦30¦30\n"
+    "5¦A5¦true¦S2¦@B¦UNKNOWN¦12¦\n6¦A6¦false¦Std 1¦@A¦STANDARD¦9¦9\n7¦A7¦false\n\nAnalysis Type¦Singleplex\n"
+    "[Melt Curve Raw Data]\nWell¦Well Position¦Reading¦Temperature¦Fluorescence¦Derivative¦X\n1¦A1¦1¦60¦3¦4¦5\n",
+    "Bio-Rad CFX": ";Well;Fluor;Target;Content;Sample;Cq;Cq Mean\n;A01;SYBR;@A;Unkn-01;S1;25,0;25\n"
+    ";A02;SYBR;@B;Unkn-02;S1;NaN;0\n;A03;SYBR;@A;Unkn;S2;30,00;30\n;A04;SYBR;@A;Neg Ctrl;S2;38,5;0\n",
+    "SDS": "SDS 2.3 RQ Results¦1.2\nFilename¦a.sdm\n#  ¦Plate¦Pos¦Flag¦Sample¦Detector¦Task¦Ct¦Delta Ct¦RQ¦Omit\n"
+    "1¦P¦A1¦Passed¦S1¦@A¦Target¦25¦¦1¦FALSE\n2¦P¦A2¦Flagged¦S1¦@B¦Target¦Undetermined¦¦¦FALSE\n"
+    "3¦P¦A3¦Passed¦S2¦@A¦Target¦30¦¦1¦FALSE\n4¦P¦A4¦Passed¦S2¦@B¦Target¦9¦¦1¦TRUE\n"
+    "Summary\n#¦Plate¦x¦y¦Sample¦Detector¦Task¦Avg Ct\n1¦P¦¦¦S2¦@B¦Target¦9\n",
+    "Fluidigm BioMark": "Export Type,Table Results\n\nChamber,Sample,Sample,Sample,FAM-MGB,FAM-MGB,Ct,Ct,Ct\n"
+    "ID,Name,Type,rConc,Name,Type,Value,Quality,Call\nS1-A1,S1,Unknown,1,@A,Test,25,1,Pass\n"
+    "S1-A2,S1,Unknown,1,@B,Test,999,0,Fail\nS2-A1,S2,Unknown,1,@A,Test,30,1,Pass\nS3-A1,W,NTC,1,@A,Test,35,1,Pass\n",
+    "a long table": "Patient,miRNA,Cq\nS1,@A,25\nS1,@B,40\nS2,@A,30\n",
+    "a plain table": "Assay,S1,S2\n@A,25,30\n@B,Undetermined,\n",
+}
+
+
+@pytest.mark.parametrize("layout", WELLS)
+def test_a_well_that_was_never_run_is_not_an_undetected_one(write, layout):
+    cohort = load_cohort(write(WELLS[layout]))
+    assert cohort.scale == "ct" and cohort.provenance.notes[0].startswith(f"The format is {layout}")
+    pd.testing.assert_frame_equal(
+        cohort.values, pd.DataFrame({A: [25.0, 30], B: np.nan}, ["S1", "S2"]), check_names=False
+    )
+    assert cohort.not_run.to_numpy().tolist() == [[False, False], [False, True]]
+
+
+def test_a_long_table_under_unknown_headings_is_not_one_sample(write):
+    with pytest.raises(InputError, match="a line for each sample and feature"):
+        load_cohort(write("Wer,miRNA,Wert\na,@A,300\na,@B,20\nb,@A,500\nb,@B,7\n"))
+
+
+def test_delta_ct_in_a_column_headed_ct_keeps_its_sign(write):
+    cohort = load_cohort(write("Sample,Target,Ct\nS1,@A,-2.5\nS1,@B,0\n"))
+    assert cohort.values.to_numpy().tolist() == [[-2.5, 0]]
+
+
+def test_a_folder_of_plates_is_merged_by_sample(write):
+    write("Well,Sample Name,Target Name,CT\n1,S1,@A,25\n2,S2,@A,30\n", "plates/a.csv")
+    folder = write("Well,Sample Name,Target Name,CT\n1,S1,@B,Undetermined\n", "plates/b.csv").parent
+    cohort = load_cohort(folder)
+    np.testing.assert_array_equal(cohort.values, [[25, np.nan], [30, np.nan]])
+    assert cohort.not_run[B].tolist() == [False, True]
+
+
+@pytest.mark.parametrize("packing", [None, "zip", "gztar"])
+def test_a_file_for_each_sample_with_the_sheet_among_them(write, packing):
+    write("@A¦300\n@B¦20\n__no_feature¦9\n", "run/P1.2_counts.txt")
+    write("@A¦500\n__no_feature¦9\n", "run/P1.3_counts.txt")
+    folder = write("sample,diagnosis\nP1.3,b\nP1.2,a\n", "run/sheet.csv").parent
+    cohort = load_cohort(shutil.make_archive(folder, packing, folder) if packing else folder)
+    assert cohort.values.to_numpy().tolist() == [[300, 20], [500, 0]]
+    assert list(cohort.labels) == ["a", "b"]
+
+
+def test_excerpt_folders_name_their_samples(write):
+    for sample in ("S1", "S2"):
+        path = write(
+            (CASES / "readCounts_miRNAmature_sense.txt").read_text(), f"out/{sample}/readCounts_miRNAmature_sense.txt"
+        )
+        write("ReferenceID¦multimapAdjustedReadCount\ntRNA-1¦5\n", f"out/{sample}/readCounts_tRNA_sense.txt")
+    assert load_cohort(path.parents[1]).values[A].to_dict() == {"S1": 191, "S2": 191}
+
+
+def test_rcc_files_join_a_sheet_by_either_id(tmp_path):
+    for path in (CASES / "rcc_folder").iterdir():
+        (tmp_path / f"run_{path.stem}_01.RCC.gz").write_bytes(gzip.compress(path.read_bytes()))
+    for ids in ("S0{}", "run_S0{}_01.RCC"):
+        sheet = pd.DataFrame({"sample": [ids.format(n) for n in range(6, 0, -1)], "label": list("aaabbb")})
+        cohort = load_cohort(tmp_path, sheet, keep_controls=True)
+        assert list(cohort.labels) == list("bbbaaa")
+    kinds = pd.Series([control_kind(name) for name in cohort.values.columns]).value_counts().to_dict()
+    assert kinds == {"technical": 6, "endogenous": 3, "spike-in": 1}
+    (tmp_path / "cut.RCC").write_bytes((CASES / "S01.RCC").read_bytes()[:900])
+    with pytest.raises(InputError, match="cut short"):
+        load_cohort(tmp_path)
+
+
+def test_affymetrix_keeps_the_human_probes(write):
+    probes = ["hsa-miR-21_st", "hsa-let-7a_st", "hsa-miR-16_st", "mmu-miR-21_st", "zma-miR156a_st", "AFFX-BioB-5_at"]
+    header = "Probe Set ID¦S1.rma-dabg-Signal¦S1.rma-dabg-Detection¦S1.rma-dabg-p-value¦Probe Set Name\n"
+    text = header + "".join(f"2050{n}¦{n}.5¦T¦0.01¦{probe}\n" for n, probe in enumerate(probes))
+    cohort = load_cohort(write(text), pd.DataFrame({"sample": ["S1.CEL"], "label": "a"}))
+    assert (cohort.scale, cohort.values.iloc[0].to_dict()) == ("log", dict(zip(probes, [0.5, 1.5, 2.5], strict=False)))
+
+
+def test_a_family_file_gives_the_series(write):
+    platform = "^PLATFORM = GPL1\n!platform_table_begin\nID¦miRNA_ID\n7¦@A\n8¦@B\n9¦\n!platform_table_end\n"
+    samples = [
+        f"^SAMPLE = GSM{n}\n!Sample_characteristics_ch1 = diagnosis: {label}\n!Sample_platform_id = {on}\n"
+        f"!sample_table_begin\nID_REF¦VALUE¦SD\n8¦{n}.25¦1\n7¦{n}.5¦1\n9¦3¦1\n!sample_table_end\n"
+        for n, label, on in ((1, "case", "GPL1"), (2, "control", "GPL1"), (3, "case", "GPL2"))
+    ]
+    path = write(f"^SERIES = GSE1\n!Series_type = profiling by array\n{platform}{''.join(samples)}", "GSE1_family.soft")
+    with pytest.raises(InputError, match=r"Name one platform.*#GPL2"):
+        load_cohort(path)
+    cohort = load_cohort(f"{path}#GPL1")
+    assert cohort.values.to_dict("index") == {"GSM1": {A: 1.5, B: 1.25}, "GSM2": {A: 2.5, B: 2.25}}
+    assert (cohort.scale, list(cohort.labels)) == ("log", ["case", "control"])
+    with pytest.raises(InputError, match="in doubt"):
+        load_cohort(write(f"^SERIES = GSE1\n!Series_type = profiling by RT-PCR\n{platform}{samples[0]}"))
+
+
+def test_anndata_in_memory_and_on_disk(tmp_path):
+    values, obs = sparse.csr_array([[300, 0], [500, 7]]), pd.DataFrame({"diagnosis": ["b", "a"]}, ["S1", "S2"])
+    with h5py.File(tmp_path / "a.h5ad", "w") as store:
+        parts = {f"X/{key}": getattr(values, key) for key in ("data", "indices", "indptr")}
+        parts |= {"obs/id": ["S1", "S2"], "var/id": [A, B], "obs/diagnosis/codes": [1, 0]}
+        for key, content in (parts | {"obs/diagnosis/categories": ["a", "b"]}).items():
+            store[key] = content
+        store["X"].attrs.update({"encoding-type": "csr_matrix", "shape": (2, 2)})
+        store["obs"].attrs.update({"_index": "id", "column-order": ["diagnosis"]})
+        store["var"].attrs["_index"] = "id"
+    for given in (SimpleNamespace(X=values, obs=obs, var_names=[A, B]), tmp_path / "a.h5ad"):
+        cohort = load_cohort(given)
+        assert cohort.values.to_dict("index") == {"S1": {A: 300, B: 0}, "S2": {A: 500, B: 7}}
+        assert list(cohort.labels) == ["b", "a"]
+
+
+def test_any_level_of_bzip2_and_a_long_quoted_cell(tmp_path):
+    note = "a, b, c\n" * 20_000
+    text = f'sample,note,{A},{B}\nS1,"{note}",300,20\nS2,,500,7\n'
+    (tmp_path / "table.bz2").write_bytes(bz2.compress(text.encode(), 5))
+    assert load_cohort(tmp_path / "table.bz2").values.to_numpy().tolist() == [[300, 20], [500, 7]]

@@ -1,0 +1,145 @@
+"""Any other table: only features become features, and only samples become samples."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mirlib.datasets.simulate import simulate_cohort
+from mirlib.datasets.user import ScaleInDoubtError, load_cohort
+from mirlib.errors import InputError
+
+GENES = ["TP53", "KRAS", "MYC", "KIT", "C1orf43", "HLA-A", "BRCA1", "CDK4", "ERBB2", "CCND1", "MKI67", "Y_RNA"]
+
+
+def clinical(rng, index):
+    """Some clinical columns, under names that the reader knows and names that it does not."""
+    n = len(index)
+    columns = {
+        "PSA": rng.lognormal(2, 1, n).round(2),
+        "relapse": np.arange(n) % 2,
+        "MSI": np.arange(n) % 2,
+        "OS_months": rng.integers(1, 99, n),
+        "Age at diagnosis": rng.integers(30, 90, n),
+        "Blutdruck": rng.integers(90, 180, n),
+        "hospital": rng.choice(["north", "south"], n),
+    }
+    return pd.DataFrame(columns, index).sample(rng.integers(len(columns) + 1), axis=1, random_state=rng)
+
+
+def saved(rng, table, values, folder):
+    """The table in one of the layouts that the reader supports, and the sample sheet if that layout needs one."""
+    layout = rng.choice(["rows", "columns", "long", "files", "xlsx", "parquet", "frame"])
+    sep, decimal = [(",", "."), ("\t", "."), (";", ","), ("\t", ",")][rng.integers(4)]
+    options = {"sep": sep, "decimal": decimal, "encoding": rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])}
+    path = folder / f"table.{layout if layout in ('xlsx', 'parquet') else rng.choice(['csv', 'txt.gz', 'csv.xz'])}"
+    facts = table.drop(columns=values.columns)
+    if layout == "frame":
+        return table, None
+    if layout == "files":
+        for sample, row in values.iterrows():
+            row.rename("value").rename_axis("gene").to_csv(folder / f"{sample}.txt", **options)
+        return folder, facts
+    if layout == "long":
+        wells = values.rename_axis(columns="Target").stack().rename("Value").reset_index(level=1)
+        wells.join(facts).to_csv(path, **options)
+    elif layout == "columns":
+        cells = table.map(lambda cell: str(cell).replace(".", decimal), na_action="ignore")
+        cells.T.rename_axis("ID_REF").to_csv(path, **options)
+    else:
+        {"rows": lambda: table.to_csv(path, **options), "xlsx": lambda: table.to_excel(path)}.get(
+            layout, lambda: table.to_parquet(path)
+        )()
+    return path, None
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_cohort_in_any_layout_loads_equal_or_is_asked_about(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    scale = rng.choice(["counts", "rpm", "log_rpm", "intensity", "ct", "log"])
+    cohort = simulate_cohort({"case": 4, "control": 4}, n_features=rng.integers(12, 30), scale=scale, seed=seed)
+    values = cohort.values.filter(like="hsa-").dropna(axis=1, how="all").round(5).rename_axis("sample")
+    if rng.random() < 0.3:
+        values = values.iloc[:, : len(GENES)].set_axis(GENES[: values.shape[1]], axis=1)
+    table = values.join(clinical(rng, values.index)).assign(diagnosis=cohort.labels)
+    table = table.sample(frac=1, axis=1, random_state=rng)
+    matrix, sheet = saved(rng, table, values, tmp_path)
+    try:
+        loaded = load_cohort(matrix, sheet)
+    except ScaleInDoubtError:
+        assert scale not in ("counts", "rpm")
+        loaded = load_cohort(matrix, sheet, scale=scale)
+    # Part of a table of RPM is some linear value.
+    assert loaded.scale == scale or (scale, loaded.scale) == ("rpm", "intensity")
+    pd.testing.assert_frame_equal(loaded.values, values, check_like=True, check_names=False, check_dtype=False)
+    assert loaded.labels.to_dict() == cohort.labels.to_dict()
+    assert {*table} - {*values, "diagnosis"} <= {*loaded.samples}
+
+
+def counts(n_samples, names):
+    rng = np.random.default_rng(0)
+    values = rng.poisson(rng.lognormal(6, 2, len(names)), (n_samples, len(names)))
+    return pd.DataFrame(values, [f"S{n}" for n in range(n_samples)], names)
+
+
+def test_a_dataframe_is_taken_as_given():
+    frame = counts(400, [f"G{n}" for n in range(60)]).set_axis([f"k{n:x}z" for n in range(400)])
+    pd.testing.assert_frame_equal(load_cohort(frame).values, frame, check_names=False, check_dtype=False)
+
+
+def test_a_file_whose_shape_is_its_only_sign_is_refused(tmp_path):
+    counts(400, [f"G{n}" for n in range(60)]).to_csv(tmp_path / "a.csv")
+    with pytest.raises(InputError, match="samples or features"):
+        load_cohort(tmp_path / "a.csv")
+
+
+def test_the_name_decides_and_not_the_place():
+    features = ["hsa-miR-1", "chr1_1234", "hsa-piR-016659", "hsa-miR-2", "tRF-30-RRJ89O9NF5W8", "novel_17"]
+    others = ["cel-miR-39", "PSA", "miR-1 fold change", "miR-2 high"]
+    cohort = load_cohort(counts(6, [*others[:2], *features[:2], *others[2:], *features[2:]]))
+    assert list(cohort.values) == features
+    assert all(name in " ".join(cohort.provenance.notes) for name in others)
+
+
+def test_mirnas_that_are_all_derived_alike_are_features():
+    frame = counts(6, ["miR-1 dCt", "miR-2 dCt", "age"]) % 7 + 0.5
+    cohort = load_cohort(frame)
+    assert (list(cohort.values), cohort.scale) == (["miR-1 dCt", "miR-2 dCt"], "ct")
+
+
+def test_a_measure_under_an_unknown_heading_is_no_sample(tmp_path):
+    table = counts(6, [f"hsa-miR-{n}" for n in range(40)]).T
+    table.assign(Zeile=range(5, 45), Schmelzpunkt=np.arange(40) * 7 % 11 + 70).to_csv(tmp_path / "a.csv")
+    cohort = load_cohort(tmp_path / "a.csv")
+    assert list(cohort.values.index) == list(table)
+    assert "Zeile" in " ".join(cohort.provenance.notes) and "Schmelzpunkt" in " ".join(cohort.provenance.notes)
+
+
+@pytest.mark.parametrize(
+    "ids", [["A", "B", "F", "T"], ["P1_T", "P1_N", "P2_T", "P2_N"], ["SD1", "SD2", "FC1", "CT1"], ["1", "2", "3", "4"]]
+)
+def test_samples_whose_names_resemble_measures_stay(tmp_path, ids):
+    counts(4, [f"hsa-miR-{n}" for n in range(20)]).set_axis(ids).T.to_csv(tmp_path / "a.csv")
+    assert list(load_cohort(tmp_path / "a.csv").values.index) == ids
+
+
+@pytest.mark.parametrize(
+    ("column", "entries"),
+    [
+        ("Age of patient", [50 + n for n in range(12)]),
+        ("batch", list(range(12))),
+        ("Lane_ID", list(range(12))),
+        ("collected", [f"2020-01-{n + 10}" for n in range(12)]),
+        ("Gruppe", [f"plate {n}" for n in range(12)]),
+    ],
+)
+def test_a_batch_a_date_or_an_age_is_not_the_patient(column, entries):
+    values, pairs = counts(24, ["hsa-miR-1", "hsa-miR-2"]), np.arange(24) // 2
+    sheet = pd.DataFrame({"label": pairs % 2, column: np.array(entries)[pairs]}, values.index)
+    assert load_cohort(values, sheet).patients is None
+    assert load_cohort(values, sheet.assign(**{"Patient ID": pairs})).patients.tolist() == [*map(str, pairs)]
+
+
+def test_only_the_listed_samples_on_request():
+    values = counts(4, ["hsa-miR-1", "hsa-miR-2"])
+    cohort = load_cohort(values, pd.DataFrame({"sample": ["S3", "S1"]}), listed_only=True)
+    assert cohort.values.equals(values.loc[["S1", "S3"]].astype(float))
