@@ -41,7 +41,7 @@ class Provenance:
 class Cohort:
     """Expression values and what is known of their samples.
 
-    Attributes
+    Parameters
     ----------
     values
         Samples in rows, features in columns. A value that was not measured is NaN.
@@ -76,6 +76,7 @@ class Cohort:
 
     @property
     def labels(self) -> pd.Series:
+        """Each sample's class."""
         if "label" not in self.samples:
             columns = f" Its columns are: {listed(self.samples.columns, 20)}." if self.samples.shape[1] else ""
             raise InputError(
@@ -86,6 +87,7 @@ class Cohort:
 
     @property
     def patients(self) -> pd.Series | None:
+        """Each sample's person, or None if every sample stands alone."""
         return self.samples.get("patient")
 
     @property
@@ -95,24 +97,56 @@ class Cohort:
         return skipped.reindex(index=self.values.index, columns=self.values.columns, fill_value=False).astype(bool)
 
     def take(self, rows: Any) -> Cohort:
-        """The samples picked by a boolean mask or by their ids."""
+        """Some of the samples.
+
+        Parameters
+        ----------
+        rows
+            A boolean mask, or sample ids.
+        """
         return replace(self, values=self.values.loc[rows], samples=self.samples.loc[rows])
 
     def with_values(self, values: pd.DataFrame, scale: Scale | None = None) -> Cohort:
-        """The same samples with other values."""
+        """The same samples with other values.
+
+        Parameters
+        ----------
+        values
+            A table with the same rows.
+        scale
+            The scale of the new values, if it changes.
+        """
         return replace(self, values=values, scale=scale or self.scale)
 
     def with_notes(self, *notes: str) -> Cohort:
-        """The same cohort, with more notes on what was done to it."""
+        """The same cohort, with more notes on what was done to it.
+
+        Parameters
+        ----------
+        notes
+            A sentence each.
+        """
         return replace(self, provenance=replace(self.provenance, notes=(*self.provenance.notes, *notes)))
 
     def find_label(self, wanted: object) -> str:
-        """The cohort's own spelling of a label."""
+        """The cohort's own spelling of a label.
+
+        Parameters
+        ----------
+        wanted
+            The label, in any case or spacing.
+        """
         spellings = {label_key(label): label for label in self.labels.dropna().unique()}
         if label_key(wanted) not in spellings:
             raise unknown_name("class", wanted, spellings.values())
         return spellings[label_key(wanted)]
 
     def with_labels(self, *wanted: object) -> Cohort:
-        """The samples of these classes, in their present order."""
+        """The samples of these classes, in their present order.
+
+        Parameters
+        ----------
+        wanted
+            Labels, in any case or spacing.
+        """
         return self.take(self.labels.isin([self.find_label(label) for label in wanted]))

@@ -13,10 +13,16 @@ __all__ = ["load_mirbase"]
 
 
 def load_mirbase(demo: bool = False, required: bool = True) -> MirBase:
-    """miRBase releases 6 to 22.
+    """The names of human miRNAs in miRBase releases 6 to 22.
 
-    With `demo`, or when it cannot be had and is not `required`, there is no history (`has_history` is false)
-    and names match by spelling alone.
+    The result's `resolve` finds accessions, and its `match` and `find` find the same miRNA in another table.
+
+    Parameters
+    ----------
+    demo
+        Download nothing. Then there is no history (`has_history` is false), and names match by spelling alone.
+    required
+        If false, a failed download gives the same as `demo`, and no error.
     """
     if demo:
         return MirBase()

@@ -93,7 +93,10 @@ def load_cohort(
     if "label" in table and not keep_unlabelled:
         found.note("Left out for lack of a label", table.index[table["label"].isna()])
         table = table[table["label"].notna()]
-    if not len(table) or not np.isfinite(found.values.to_numpy()).any():
+    empty = found.values.index[~np.isfinite(found.values.to_numpy()).any(axis=1)]
+    found.note("Left out for lack of values", empty)
+    table = table.drop(empty, errors="ignore")
+    if not len(table):
         raise InputError(f"{name} has no sample with values" + " and a label" * ("label" in table) + ".")
 
     _use_mirbase(found)

@@ -14,7 +14,7 @@ from mirlib.io.numbers import matches
 from mirlib.names import is_control
 
 # The controls that a table of genes may hold. There ACTB is a gene like any other.
-_GENE_CONTROL = r"(?i)(affx|ercc|hk|ctrl|spike|pos|neg)[-_].*"
+_GENE_CONTROL = r"(?i)(affx|ercc|er|hk|ctrl|spike|pos|neg)[-_].*"
 _NAME = re.compile(
     r"(hsa\W?|hsa_)?(mi(cro)?-?r(na)?|let)[-_. ]?\d+[a-z]?([-_.]\d)?([-_.]?[35]p)?(?![a-z\d])", re.IGNORECASE
 )

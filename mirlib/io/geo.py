@@ -69,6 +69,8 @@ def parse_series(text: str, name: str, platform: str = "") -> Series:
     head, table = _split(text, name, "series_matrix")
     lines = text_grid(head, name, "\t").text().tolist()
     n_samples = sum(len([*filter(None, cells)]) for key, *cells in lines if key == "!Sample_geo_accession")
+    if not n_samples:
+        raise InputError(f"{name} is not a GEO series matrix: it has no !Sample_geo_accession line.")
     records = [[(key, cells[place]) for key, *cells in lines] for place in range(n_samples)]
     return _series(name, records, [(table, head.count("\n") + 1)])
 

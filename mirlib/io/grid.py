@@ -105,8 +105,8 @@ def text_grid(text: str, name: str, delimiter: str = "", first_line: int = 1) ->
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     if not delimiter:
         dialect = clevercsv.Detector().detect(text[:_SAMPLE], delimiters=list("\t;,| "))
-        delimiter = (dialect and dialect.delimiter) or ","
-    if text.count(delimiter) > files.MAX_CELLS * (10 if delimiter == " " else 1):
+        delimiter = (dialect and dialect.delimiter) or "\t"
+    if text.count(delimiter) > files.MAX_CELLS:
         raise files.too_large(name, files.MAX_CELLS, "cells")
     return _grid(_split(text, delimiter, name, first_line), name, delimiter)
 

@@ -28,7 +28,7 @@ CT = (
 )
 VALUE = (
     *CT,
-    r"(?i)(read[ _]?|raw[ _]?)?counts?|reads|(delta[ _]?|d|δ)c[tq]|conc(entration|\(.*)|copies.*",
+    r"(?i)(read[ _]?|raw[ _]?)?counts?|reads|(delta[ _]?|d|δ)c[tq]|conc(entration|\(.*)|copies.*|rq",
     r"(?i)value|expression|signal|intensity|rpm|cpm",
 )
 # A heading, and the entries under it that keep a well out.
@@ -39,8 +39,9 @@ _OMITTED = {
 }
 
 
-def _column(header: np.ndarray, patterns: tuple[str, ...]) -> int | None:
-    return next((int(found.argmax()) for pattern in patterns if (found := matches(header, pattern)).any()), None)
+def _column(header: np.ndarray, patterns: tuple[str, ...]) -> int:
+    """The place of the most wanted heading, or -1."""
+    return next((int(found.argmax()) for pattern in patterns if (found := matches(header, pattern)).any()), -1)
 
 
 def mean_of_wells(wells: Any, level: int | list[int]) -> Any:
@@ -54,10 +55,11 @@ def read_long(grid: Grid, header: np.ndarray) -> Matrix:
     sample, target, value = (_column(header, patterns) for patterns in (SAMPLE, TARGET, VALUE))
     grid = grid.take(~grid.like(r"(?i)\[.*\]|summary")[:, 0].cumsum().astype(bool))
     table = text_table(grid.text(), header)
-    ids = table.iloc[:, sample] if sample is not None else table.iloc[:, 0].mask(np.ones(len(table), dtype=bool))
-    ids, names = ids.fillna(lone_sample(grid.name)) if ids.isna().all() else ids, table.iloc[:, target]
+    ids, names = table.iloc[:, sample], table.iloc[:, target]
+    if sample < 0 or ids.isna().all():
+        ids = pd.Series(lone_sample(grid.name), table.index)
     is_well = (ids.notna() & names.notna() & (names != header[target])).to_numpy(copy=True)
-    if (well := _column(header, ("(?i)well",))) is not None:
+    if (well := _column(header, ("(?i)well",))) >= 0:
         is_well &= matches(table.iloc[:, well], r"[A-Za-z]{0,2}\d.*")
     is_out = matches(ids, words.BLANK)
     for heading, entry in _OMITTED.items():
@@ -73,7 +75,7 @@ def read_long(grid: Grid, header: np.ndarray) -> Matrix:
         )
 
     numbers = grid.take(is_well, [value]).numbers(lambda row, _: f"{names[row]} in sample {ids[row]}")[:, 0]
-    is_ct = _column(header[[value]], CT) is not None
+    is_ct = _column(header[[value]], CT) >= 0
     if is_ct:
         # A well that has its line was run, whatever stands for its Ct.
         is_code = np.isin(numbers, NO_SIGNAL) & ~(numbers[~np.isin(numbers, NO_SIGNAL)] < 0).any()
@@ -86,6 +88,8 @@ def read_long(grid: Grid, header: np.ndarray) -> Matrix:
         range(len(header)), [sample, target, value]
     )
     facts = table.loc[:, is_fact].groupby(ids).first().reindex(samples)
+    # What all samples share, such as the reporter dye, is a setting of the instrument.
+    facts = facts.loc[:, facts.nunique() > 1] if well >= 0 else facts
     matrix = Matrix(means.unstack().reindex(index=samples, columns=features), facts, title=header[value])
     matrix.scale, matrix.lists_wells = "ct" if is_ct else None, True
     matrix.notes.append(f"A long table, with the values in '{header[value]}'.")

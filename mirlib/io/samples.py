@@ -17,6 +17,7 @@ from mirlib.io.numbers import MISSING, is_number, matches, to_numbers
 from mirlib.io.vocabulary import loose, means
 
 _ENDINGS = r"bam|sam|txt|fastq|fq|gz|rcc|cel|sorted|trimmed|counts?|raw|reads|umis|mature|rma|dabg|signal"
+_ID_HEADER = f"{words.SAMPLE_HEADER}|{words.PATIENT_HEADER}|{words.ROW_NUMBER}|id(_ref)?"
 _NOT_AN_ID = rf"{words.DATE}|\d+[.,]\d*[1-9]"
 # Ever looser spellings of an id. Each pairs only the ids that are left, and only one with one.
 _SPELLINGS: list[Callable[[str], str]] = [
@@ -35,7 +36,7 @@ def text_table(cells: np.ndarray, columns: Iterable[str], index: pd.Index | None
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     rows = range(len(cells)) if index is None else index
-    return pd.DataFrame(np.where(cells == "", None, cells), rows, pd.Index(names, dtype="str"), dtype="str")
+    return pd.DataFrame(np.where(cells == "", np.nan, cells), rows, pd.Index(names, dtype="str"), dtype="str")
 
 
 def read_sheet(grid: Grid) -> pd.DataFrame:
@@ -54,24 +55,15 @@ def id_line(facts: pd.DataFrame, known: Known, has_header: bool = False) -> str 
         is_unique = cells.nunique() == len(facts)
         return is_known, is_unique and not is_counter and means(name, words.SAMPLE_HEADER), is_unique, not is_counter
 
-    names = facts.columns
-    is_headed = matches(
-        names, f"{words.SAMPLE_HEADER}|{words.PATIENT_HEADER}|{words.FEATURE_HEADER}|{words.ROW_NUMBER}|id"
-    )
-    is_label = known.is_column(names) | matches(names, words.LABEL_HEADER)
-    candidates = [
-        name
-        for place, name in enumerate(names[:200])
-        if (
-            is_headed[place]
-            or (has_header and not place)
-            or not is_number(facts[name].dropna()).all()
-            or known.is_id(facts[name]).all()
-        )
-        and not (is_label[place] and facts[name].nunique() < max(len(facts), 3))
-        and (is_headed[place] or has_header or 2 * facts[name].nunique() > len(facts))
-    ]
-    return max(candidates, key=merit, default=None) if len(facts) else None
+    def may_be_ids(name: str) -> bool:
+        n_distinct = facts[name].nunique()
+        if known.is_column([name])[0] or means(name, words.LABEL_HEADER):
+            return n_distinct >= max(len(facts), 3)
+        is_text = not is_number(facts[name].dropna()).all() or known.is_id(facts[name]).all()
+        is_first = has_header and (name == facts.columns[0] or means(name, words.FEATURE_HEADER))
+        return bool(is_first or means(name, _ID_HEADER) or (is_text and 2 * n_distinct > len(facts)))
+
+    return max(filter(may_be_ids, facts.columns[:200]), key=merit, default=None) if len(facts) else None
 
 
 def _pair(ids: Iterable[str], others: Iterable[str]) -> dict[str, str]:

@@ -11,7 +11,7 @@ from mirlib.io import vocabulary as words
 from mirlib.io.matrix import Matrix
 from mirlib.io.numbers import NO_SIGNAL, matches
 
-MEANINGS: dict[Scale, str] = {
+MEANINGS: dict[str, str] = {
     "counts": "read counts",
     "rpm": "reads per million",
     "log_rpm": "log2(RPM + 1)",
@@ -24,7 +24,7 @@ _BASES = {"log2": 1.0, "log10": np.log2(10), "ln": np.log2(np.e)}
 _DELTA = r"(delta[ _]?|[δ∆]|\bd)+[ _]?c[tq]"
 # What a title or a heading may say of the values. Each phrase counts for the first entry that it fits.
 _SAYINGS = {
-    "linear": rf"2\W{{0,3}}[-^]\W*({_DELTA})|copies|\brq\b",
+    "linear": rf"2\W{{0,3}}[-^]\W*({_DELTA})|copies|concentration|\brq\b",
     "turned": rf"(-|minus|negative|neg)\W*({_DELTA})|\d\d ?- ?c[tq]\b",
     "delta": _DELTA,
     "cycles": r"\bc[tq]\b|cycle threshold",
@@ -44,9 +44,10 @@ def _sums_to_a_million(linear: np.ndarray, least: float = 0.8e6) -> bool:
 
 
 def _measured(array: np.ndarray) -> np.ndarray:
-    """Up to about 100,000 of the finite values, which show a table's habits as well as all do."""
-    found = array.ravel("K")[:: (array.size // 100_000) | 1]
-    return found[np.isfinite(found)] if np.isfinite(found).any() else array[np.isfinite(array)]
+    """The extremes and about 100,000 of the finite values, which show a table's habits as well as all do."""
+    found = array.ravel("K")
+    found = found if np.isfinite(found).all() else found[np.isfinite(found)]
+    return found if len(found) < 200_000 else np.append(found[:: len(found) // 100_000 | 1], [found.min(), found.max()])
 
 
 def _middle_cycle(found: np.ndarray) -> float:
@@ -58,43 +59,38 @@ def _middle_cycle(found: np.ndarray) -> float:
 
 def _said(title: str) -> set[str]:
     pattern = "|".join(f"(?P<{name}>{saying})" for name, saying in _SAYINGS.items())
-    return {
-        str(found.lastgroup)
-        for found in re.finditer(pattern, title.lower().translate({0x5F: " ", 0x2212: "-", 0x2013: "-"}))
-    }
+    plain = re.sub("[\u2013\u2212]", "-", title.lower().replace("_", " "))
+    return {str(found.lastgroup) for found in re.finditer(pattern, plain)}
 
 
 def find_scale(matrix: Matrix, expected: str | None = None) -> Finding:
     """What the format, titles, headings and values show. `expected` settles only doubts that keep the direction."""
     array, names = matrix.values.to_numpy(), matrix.values.columns
     found = _measured(array)
-    low, high = (
-        array.min(where=np.isfinite(array), initial=np.inf),
-        array.max(where=np.isfinite(array), initial=-np.inf),
-    )
-    span, middle = f"the values run from {low:.4g} to {high:.4g}", _middle_cycle(found)
-    said = _said(" ".join([matrix.title, *names[matches(names, words.MIRNA)][:1]]))
-    has_codes = (array == np.inf).any() or (found == 999).any() or (high == LAST_CYCLE and (found == high).sum() > 1)
-    has_assays = words.are_mirnas(names) and matches(names, words.PCR_ASSAY).any()
-    is_pcr = matrix.is_pcr or (matrix.is_pcr is None and (has_assays or bool(said & {"cycles", "delta", "turned"})))
-    is_whole = (found == found.round()).all()
     if matrix.scale and not _misfit(matrix.scale, found, len(names)):
         return (matrix.scale,), "the format says so"
-    if said - {"cycles"} == {"delta"} and max(-low, high if not middle else 0) <= 50:
+    low, high, middle = found.min(), found.max(), _middle_cycle(found)
+    span, is_whole = f"the values run from {low:.4g} to {high:.4g}", (found == found.round()).all()
+    is_log_rpm = 0 <= low < 1 and high <= 20 and _sums_to_a_million(2**array - 1)
+    said = _said(" ".join([matrix.title, *names[matches(names, words.MIRNA)][:1]]))
+    if said - {"cycles"} == {"delta"} and not _misfit("ct", found, len(names)):
         return ("ct",), "a title or heading says delta Ct"
     if said == {"linear"} and low >= 0:
         return ("intensity",), "a title or heading says that they are linear"
-    if said in ({"log"}, {"log10"}) and high <= 50 and not (0 <= low < 1 and _sums_to_a_million(2**array - 1)):
+    if said in ({"log"}, {"log10"}) and high <= 50 and not is_log_rpm:
         return (*said,), "a title or heading says that they are logarithms"
-    if middle >= 12 and said <= {"cycles"} and (middle >= 19 or not is_whole) and matrix.is_pcr is not False:
-        is_shown = has_codes or said or (middle >= 19 and (is_pcr or expected == "ct"))
-        if (
-            is_shown
-            and (not is_whole or is_pcr or (array == np.inf).any())
-            and ((found > 50) & (found != 999)).sum() == 0
-        ):
+
+    # Signs of raw Ct, and then signs of qPCR that dCt and 2^-dCt show as well.
+    has_codes = not is_whole and ((found == 999).any() or (high == LAST_CYCLE and (found == high).sum() > 1))
+    is_raw = has_codes or (array == np.inf).any() or said == {"cycles"}
+    has_assays = matrix.is_pcr is None and words.are_mirnas(names) and matches(names, words.PCR_ASSAY).any()
+    is_pcr = matrix.is_pcr or has_assays or bool(said & {"cycles", "delta", "turned"})
+    if middle >= (19 if is_whole else 12) and matrix.is_pcr is not False:
+        is_shown = is_raw or (middle >= 19 and (is_pcr or expected == "ct"))
+        if is_shown and said <= {"cycles"} and found[found != 999].max() <= 50:
             return ("ct",), f"{span} as PCR cycles do, and the file shows signs of qPCR"
-        return ("ct", "counts" if is_whole else "intensity", "log"), f"{span}, as cycles, copies and logarithms all may"
+        return ("ct", "counts" if is_whole else "intensity", "log"), f"{span}, as cycles, copies and logarithms may"
+
     if low >= 0 and _sums_to_a_million(array, 0.99e6 if is_whole else 0.8e6) and (len(array) > 2 or not is_whole):
         return ("rpm",), "each sample sums to about a million"
     # A read that fits two miRNAs may count half for each.
@@ -104,23 +100,18 @@ def find_scale(matrix: Matrix, expected: str | None = None) -> Finding:
     is_part = expected in SEQUENCING_SCALES and low >= 0 and not is_pcr
     if high > 100 and is_part and (low < 5 or len(names) < 100):
         return ("rpm",), "the values fit part of a table of RPM, and sequencing is expected"
-    if high > 100:
+    if found[found != 999].max() > 100:
         return ("intensity",), f"{span}, too wide for logarithms; pass `scale` rpm if they are part of a table of RPM"
-    if (
-        0 <= low < 1
-        and high <= 20
-        and (_sums_to_a_million(2**array - 1) or (is_part and high > 13 and (found == 0).mean() > 0.01))
-    ):
+    if is_log_rpm or (is_part and 13 < high <= 20 and (found == 0).mean() > 0.01):
         return ("log_rpm",), "2^x - 1 fits reads per million"
     if high > 30 or (low >= 0 and np.median(found[found > 0]) < 0.5):
         return ("intensity", "log", "ct"), f"{span}, which may be linear or logarithms"
     is_array = matrix.is_pcr is False or matches(names, words.ARRAY_PROBE).mean() > 0.5
     # No qPCR panel measures a thousand genes.
-    if not is_pcr and not has_codes and (is_array or (len(names) >= 1000 and not words.are_mirnas(names))):
+    if not (is_pcr or is_raw) and (is_array or (len(names) >= 1000 and not words.are_mirnas(names))):
         return ("log",), f"{span}, and they come from an array or from sequencing"
-    return ("log", "ct", "log_rpm" if low >= 0 else "ct")[
-        : 2 + (low >= 0)
-    ], f"{span}, and logarithms and dCt point in opposite directions"
+    choices = ("log", "ct", "log_rpm", "intensity") if low >= 0 else ("log", "ct")
+    return choices, f"{span}, and logarithms and dCt point in opposite directions"
 
 
 def _misfit(scale: str, found: np.ndarray, n_features: int) -> str:

@@ -22,8 +22,8 @@ _TABLE = re.compile(
     r"(?!(.*/)?(manifest|readme|filelist|GPL\d))(?!__macosx).*\.(txt|tsv|csv|tab|gct|cct|rcc|counts?|xlsx?)(\.\w{2,3})?",
     re.IGNORECASE,
 )
-# exceRpt's folders hold many tables, of which this is the one of mature miRNAs.
-_EXCERPT = "readCounts_miRNAmature_sense.txt"
+# Among a run's many tables, these hold the values.
+_PREFERRED = r".*(readCounts_miRNAmature_sense\.txt|\.rcc)(\.gz)?"
 
 
 def locate(given: object) -> tuple[Path, str]:
@@ -136,20 +136,20 @@ def _small_sheets(grids: Iterable[Grid]) -> dict[str, pd.DataFrame]:
 
 def _tables(path: Path) -> dict[str, bytes] | None:
     """The tables in a folder or an archive, or None for a GDC cart."""
-    found = {}
+    found, total = {}, 0
     for name, content in files.members(path, _TABLE.fullmatch):
         if name.endswith(gdc.MIRNAS + gdc.ISOFORMS):
             return None
-        found[name] = content
-    wanted = [name for name in found if name.endswith(_EXCERPT)] or [
-        name for name in found if words.means(name, r".*\.rcc(\.gz)?")
-    ]
-    return {name: found[name] for name in sorted(wanted or found)}
+        found[name], total = content, total + len(content)
+        files.check_size(path.name, total, files.MAX_ARCHIVE_BYTES)
+    preferred = [name for name in found if words.means(name, _PREFERRED)]
+    return {name: found[name] for name in sorted(preferred or found)}
 
 
 def _from_files(tables: dict[str, bytes], path: Path, known: Known) -> Matrix:
-    """One table of the files of a folder or an archive, which hold a sample or a plate each."""
-    parts, sheets = {}, {}
+    """The files of a folder or an archive, which hold a sample or a plate each."""
+    parts: dict[str, Matrix] = {}
+    sheets: dict[str, pd.DataFrame] = {}
     for name, content in tables.items():
         try:
             parts[name] = _from_bytes(content, name.rpartition("/")[2], known, "", path.parent)
@@ -159,45 +159,41 @@ def _from_files(tables: dict[str, bytes], path: Path, known: Known) -> Matrix:
             if len(sheets) > 1 or any(grid.like(words.FEATURE).any() for grid in grids):
                 raise
             sheets |= _small_sheets(grids)
-    kinds = {part.format for part in parts.values()}
-    if len(kinds) != 1:
+    if len({part.format for part in parts.values()}) != 1:
         held = listed(f"{name} ({parts[name].format if name in parts else 'no values'})" for name in tables)
         raise InputError(f"{path.name} must hold tables of one format, and holds: {held or 'none'}. Pass one file.")
-    matrix = next(iter(parts.values()))
+    matrix = _joined(parts) if len(parts) > 1 else next(iter(parts.values()))
     matrix.sheets |= sheets
-    matrix.files += [path.parent / name for name in tables if path.is_dir() and (path.parent / name).is_file()]
-    if len(parts) == 1:
-        return matrix
+    matrix.note("Files without values", sheets)
+    matrix.files += [base / name for base in (path.parent, path) for name in tables if path.is_dir()]
+    return matrix
+
+
+def _joined(parts: dict[str, Matrix]) -> Matrix:
+    matrix = next(iter(parts.values()))
+    are_reads = matrix.scale == "counts" or all(
+        (part.values.fillna(0) % 1 == 0).all(axis=None) for part in parts.values()
+    )
     for part in parts.values():
-        merge_repeats(part, are_reads=bool((part.values.fillna(0) % 1 == 0).all(axis=None)))
+        merge_repeats(part, are_reads)
     values, samples = (pd.concat([getattr(part, table) for part in parts.values()]) for table in ("values", "samples"))
     if len(values) == len(parts):
         values.index = samples.index = _ids_of_files(list(parts), values.index, matrix.lists_wells)
     if matrix.lists_wells:
         # A sample's assays may lie on several plates or cards.
-        values = mean_of_wells(values, 0)
-        samples = samples.groupby(level=0, sort=False).first()
-    elif (
-        "NanoString" not in matrix.format
-        and (values.fillna(1) >= 1 if not matrix.scale else values.fillna(1) > 0).all(axis=None)
-        and (matrix.scale == "counts" or (values.fillna(0) % 1 == 0).all(axis=None))
-    ):
+        values, samples = mean_of_wells(values, 0), samples.groupby(level=0, sort=False).first()
+    elif are_reads and "NanoString" not in matrix.format and not (values == 0).any(axis=None):
         # Files that never write a zero list only what they saw.
         values = values.fillna(0)
     matrix.values, matrix.samples = values, samples
     matrix.notes.insert(0, f"{len(parts)} files are joined.")
-    matrix.note("Files without values", sheets)
     return matrix
 
 
 def _ids_of_files(names: list[str], inside: pd.Index, may_repeat: bool) -> pd.Index:
     """The first id that tells the files apart: GEO's accession, the id inside, the file's or the folder's name."""
     paths = pd.Index(names, dtype="str")
-    kinds = [
-        paths.str.extract(r"(GSM\d+)[^/]*$", expand=False),
-        inside,
-        paths.map(lone_sample),
-        paths.str.split("/").str[-2],
-    ]
+    accessions, folders = paths.str.extract(r"(GSM\d+)[^/]*$", expand=False), paths.str.split("/").str[-2]
+    kinds = (accessions, inside, paths.map(lone_sample), folders)
     fitting = (ids for ids in kinds if not ids.hasnans and (ids.is_unique or (may_repeat and ids is inside)))
     return pd.Index(next(fitting, inside), name="sample", dtype="str")

@@ -15,7 +15,7 @@ _END = r"([ _.-]?(ids?|identifier|names?|no\.?|nr\.?|num|number|(bar)?code|#|sym
 
 MIRNA = r"(?i)(.*[^a-z])?(hsa)?((mir|micro-?rna|mirna)[^a-z0-9]?(sim)?\d|let[^a-z0-9]?7|mimat\d{7}|mi\d{7}).*"
 # Samples may be called MIR001, and so may a gene, but never hsa-miR-1.
-SPELT_OUT_MIRNA = r"(?i)(.*[^a-z])?(hsa[^a-z]?(mir|let)|mir-|let-7).*"
+SPELT_OUT_MIRNA = r"(?i)(.*[^a-z])?(hsa[^a-z]?(mir|let)|mir-|let-7|(?-i:miR)[ _.]?\d).*"
 ARRAY_PROBE = r"(?i).+_(at|st)|ilmn_\d+|a_\d+_p\d+"
 PCR_ASSAY = r"(?i).*[a-z\d#*][-_.]\d{6,7}([-_.](mir|a|b))?|x?\d{6}[-_.][a-z].*|unisp.*|(mamm)?u6.*|rnu(6b|4[48]).*"
 FEATURE = rf"{MIRNA}|{ARRAY_PROBE}|ens[a-z]*[gt]\d{{9,}}.*"
@@ -24,10 +24,11 @@ SMALL_RNA = (
     rf"{FEATURE}|.+[-_.]mir(plus)?[-_.].+|(.*[^a-z])?((novel|candidate|new|predicted)([^a-z].*)?\d"
     r"|(snor?[ad]?|scarna|trf|tsrna|pir(na)?|rny|trna|hbii|aca|lin|solexa|mirplus-\w)([^a-z](\w{3}[^a-z])?)?\d|bantam).*"
     r"|(chr)?(\d\d?|[xy]|mt?)[_:]\d{2,}.*|(chr|scaffold|n[ctw]_).*\d[_:]\d+.*|pc-[35]p-\d.*|hs_\d.*|[acgtu]{16,}"
-    r"|(trf|trna|tirna|[a-z]{3}_pir)[-_].*"
+    r"|(trf|trna|tirna|[a-z]{3}_pir)[-_].*|.*chr\w+_\d+.*|(.*-)?m\d{4}.*|y_rna.*|(vtrna|rn7s[kl]|urs0)\d.*"
 )
 # A gene symbol has no small letters, but for those of C1orf43, 5S_rRNA or a clone's name.
 GENE_SYMBOL = r"([^a-z ]|orf|[a-z]{1,3}RNA)+|\S+\d\.\d+|[A-Z]{2}[^ _]*\d[^ _]*|[^ ]+_SRP"
+CONTROL_PROBE = r"(?i)(neg_|pos_)?ctrl_(ant|pos)\d|affx-.*"
 PUBLIC_SAMPLE = r"(?i)(gsm|[sed]rr)\d+|(tcga|target|gtex)[-._].+|sample[ _.-]?\w+"
 BLANK = r"(?i)(ntc|nrt|no[ _-]?(rt|template)|water|h2o|blank)([^a-z].*)?"
 DATE = (
@@ -67,7 +68,7 @@ DERIVED = _with_word(
 # The ways in which one sample may be given, the most wanted first. The empty entry is the bare id.
 UNITS = [
     r"umis?",
-    r"raw|(?:read[ _.]?)?counts?|reads",
+    r"raw|(?:(?:read|total|est)[ _.]?)?counts?|(?:num ?)?reads",
     r"",
     r"c[tqp]|(?:avg[ _.])?signal|intensity|expression|expr|value",
     r"norm(?:ali[sz]ed)?|[rct]pm|[fr]pkm|log\d*|(?:delta[ _.]?|d+)c[tq]|rq|scaled|vst|rlog|tmm|percent",
@@ -75,17 +76,17 @@ UNITS = [
 UNIT = "|".join(filter(None, UNITS))
 _STATISTIC = (
     r"mean|avg|ave|average|median|std(ev|err)?|fold|(log\d* ?)?fc|lfc|ratio|([pq]|adj p) ?val(ue)?|p ?adj|fdr"
-    r"|detection|flags?|quality|beads|stderr"
+    r"|detection|flags?|quality|beads|score"
 )
 _MEASURE_WORD = (
     rf"{UNIT}|{_STATISTIC}|read|unique|total|sum|multi ?map(ped)?|adj(usted)?|mapped|mature|star|loop|barcode|lib|of"
     r"|per|million|mi ?rna|micro ?rna|gene|probe|assay|transcript|entrez|set|id|num(ber)?|no|nr|rank|index|row"
     r"|col(umn)?|block|well|pos(ition)?|card|plate|chr(om(osome)?)?|start|end|stop|strand|length|width|gc|content"
-    r"|score|base|min|max|sem?|cv|var(iance)?|conf(idence)?|colou?r|standard|concentration|efficiency|tm|threshold"
+    r"|min|max|sem?|cv|var(iance)?|conf(idence)?|colou?r|standard|concentration|efficiency|tm|threshold"
     r"|samples|above|detected|control type|taxon|order|eff(ective)?"
 )
 # These two are tried on headings that `worded` has split. A number at the end marks a sample: `FC 1`.
-MEASURE = rf"(({_MEASURE_WORD})( |$))+|(.* )?({_STATISTIC})( .*\D)?|(.* )?p ?val(ue)? \d+|.* id"
+MEASURE = rf"(({_MEASURE_WORD})( |$))+|(.* )?({_STATISTIC})( .*[a-z]\d*)?|(.* )?p ?val(ue)? \d+|.* id"
 # Short names of statistics that also name samples (SD is stable disease), so they count only beside other statistics.
 SHORT_STATISTIC = r"t|b|f|z|p|lr|stat|(.* )?(sd|sem?)"
 
@@ -101,7 +102,7 @@ def worded(heading: str) -> str:
 
 def are_mirnas(names: Collection[str]) -> bool:
     """Whether these name miRNAs, perhaps among clinical numbers. A table of genes has a few, such as MIR21."""
-    is_short_list = len(names) < 500 and matches(names, SPELT_OUT_MIRNA).any()
+    is_short_list = len(names) < 100 and matches(names, SPELT_OUT_MIRNA).any()
     return bool(is_short_list or matches(names, MIRNA).sum() >= 0.2 * len(names))
 
 

@@ -44,8 +44,10 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
     is_void = grid.like(f"{MISSING}|{words.UNIT}")[:, columns].all(axis=1)
     is_nameless = (names == "") & is_feature.cumsum().astype(bool)
     about = np.flatnonzero(~is_feature & ~is_void & ~is_nameless & ~matches(names, words.SUMMARY))
-    about = about[np.argsort(is_numeric[about] & ~known.is_column(names[about]), kind="stable")[:500]]
-    facts = text_table(grid.text(np.sort(about)).T, names[np.sort(about)])
+    if not is_turned and is_numeric[about].sum() > 25:
+        # So many lines of numbers under unknown names are other RNAs, and no facts.
+        about = about[~is_numeric[about] | known.is_column(names[about]) | matches(names[about], words.NOT_A_GENE)]
+    facts = text_table(grid.text(about).T, names[about])
     # A table that names no miRNA, and has few numbers beside its text, is a sample sheet.
     is_sheet = is_feature.sum() < min(10, 3 * len(about) - 3) or others.sum() > 3 * columns.sum()
     if not (is_feature.any() and columns.any()) or (is_sheet and not is_named.any()):
@@ -93,7 +95,7 @@ def read_samples(grid: Grid, names: np.ndarray, ids: np.ndarray, facts: pd.DataF
     if not is_sample.any():
         raise NoValuesError(f"No column of {grid.name} is a sample. Its columns are: {listed(headings, 20)}.")
     if len(nameless := np.flatnonzero(is_sample & (ids == ""))):
-        place = grid.place(is_number[:, nameless[0]].argmax(), nameless[0])
+        place = grid.place(int(is_number[:, nameless[0]].argmax()), nameless[0])
         raise InputError(f"{place} has a value with no sample id. Add the id, or remove the extra cell.")
     cells, index = grid.take(columns=is_sample), pd.Index(ids[is_sample], name="sample", dtype="str")
     _refuse_short_lines(cells)
@@ -101,8 +103,8 @@ def read_samples(grid: Grid, names: np.ndarray, ids: np.ndarray, facts: pd.DataF
     values = pd.DataFrame(numbers.T, index, pd.Index(names, dtype="str"), copy=False)
     matrix = Matrix(values, facts[is_sample].set_axis(index).dropna(axis=1, how="all"))
     matrix.note("Not read as samples", headings[~is_sample])
-    if not grid.turned:
-        _drop_strangers(matrix, known)
+    if not grid.turned and len(names) >= 15:
+        _check_likeness(matrix, known, grid.name)
     # A unit that every sample's heading shares is evidence of the scale.
     matrix.title = " ".join(set.intersection(*({*_UNIT_IN_HEADING.findall(name)} for name in headings[is_sample])))
     variants = pd.DataFrame(grid.codes[:, matches(headings, words.ISOMIR_HEADER)]).assign(name=names)
@@ -118,7 +120,7 @@ def _kinds(grid: Grid) -> tuple[np.ndarray, np.ndarray]:
 
 def _samples_in_rows(grid: Grid, known: Known) -> tuple[bool, str]:
     height, width = grid.codes.shape
-    for pattern, share in ((words.SPELT_OUT_MIRNA, 0.05), (words.FEATURE, 0.2)):
+    for pattern, share in ((words.SPELT_OUT_MIRNA, 0.05), (words.FEATURE, 0.2), (words.CONTROL_PROBE, 0)):
         named = grid.like(pattern)
         across, down = named.sum(axis=1).max(), named.sum(axis=0).max()
         across, down = across * (across >= share * (width - 1)), down * (down >= share * (height - 1))
@@ -132,7 +134,10 @@ def _samples_in_rows(grid: Grid, known: Known) -> tuple[bool, str]:
     in_top, in_left = (found.sum() / max(len(found), 1) for found in (in_top, in_left))
     if max(in_top, in_left) > 0.5 and in_top != in_left:
         return bool(in_left > in_top), "the samples' ids"
-    if means(top[0], f"{words.FEATURE_HEADER}|{words.SAMPLE_HEADER}|{words.PATIENT_HEADER}"):
+    # `sample` may also head the line of ids, above thousands of names that have no common stem.
+    is_many_genes = height > max(1000, 3 * width) and _n_stems(left) > 300
+    people = "" if is_many_genes else f"|{words.SAMPLE_HEADER}|{words.PATIENT_HEADER}"
+    if means(top[0], words.FEATURE_HEADER + people):
         return not means(top[0], words.FEATURE_HEADER), f"the heading '{top[0]}'"
     if (known.is_column(top) | matches(top, words.LABEL_HEADER)).any():
         return True, "a column of labels"
@@ -207,17 +212,26 @@ def _rank(heading: str) -> int:
     )
 
 
-def _drop_strangers(matrix: Matrix, known: Known) -> None:
-    """Set aside a column that is neither named like the samples nor ranks the features as they all do."""
-    ids = matrix.values.index
-    stems = ids.str.replace(r"\d+", "", regex=True)
-    is_odd = ~stems.duplicated(keep=False) & (stems == ids) & ~known.is_id(ids)
-    if is_odd.any() and (~is_odd).sum() >= 3 and matrix.values.shape[1] >= 15:
-        ranks = matrix.values.iloc[:, :5000].rank(axis=1)
-        likeness = ranks.T.corrwith(ranks[~is_odd].median()).fillna(0).to_numpy()
-        is_odd &= likeness < 0.5 * np.median(likeness[~is_odd]) if np.median(likeness[~is_odd]) > 0.7 else False
+def _check_likeness(matrix: Matrix, known: Known, name: str) -> None:
+    """Samples resemble each other. This catches the measures and second copies whose headings are not known."""
+    values, ids = matrix.values.iloc[:, :2000], matrix.values.index
+    is_odd = ~ids.str.contains(r"\d") & ~known.is_id(ids)
+    if is_odd.any() and (~is_odd).sum() >= 3:
+        others, ranks = values[~is_odd], values.rank(axis=1)
+        with np.errstate(all="ignore"):
+            likeness = ranks.T.corrwith(ranks[~is_odd].median()).fillna(0).to_numpy()
+        is_unlike = (likeness < 0.35) & (np.median(likeness[~is_odd]) > 0.7)
+        is_total = [np.isclose(values, total, rtol=0.01).all(axis=1) for total in (others.sum(), others.mean())]
+        is_odd &= is_unlike | is_total[0] | is_total[1]
         matrix.note("Not read as samples, because their names and values are unlike the others'", ids[is_odd])
         matrix.values, matrix.samples = matrix.values[~is_odd], matrix.samples[~is_odd]
+    fractions = (values.where(np.isfinite(values) & (values != 0)) % 1).gt(0).mean(axis=1).to_numpy()
+    is_whole, is_not = (fractions == 0) & (values.max(axis=1) > 100).to_numpy(), fractions > 0.3
+    if min(is_whole.sum(), is_not.sum()) >= max(2, len(ids) / 4):
+        raise InputError(
+            f"In {name}, {listed(ids[is_whole], 3)} hold whole numbers and {listed(ids[is_not], 3)} do not. "
+            "If the samples come twice, as counts and normalised, keep the columns of one kind."
+        )
 
 
 def _refuse_long(margins: Grid, names: np.ndarray) -> None:

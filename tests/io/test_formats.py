@@ -59,11 +59,13 @@ def test_a_series_that_a_spreadsheet_spoilt_is_refused():
 # Each layout holds A = 300 and B = 20 for S1, and A = 500 and B = 7 for S2 if it has two samples.
 COUNTS = {
     "miRDeep2": "#miRNA¦read_count¦precursor\n@A¦300¦hsa-mir-21\n@B¦19¦hsa-mir-16-1\n@B¦20¦hsa-mir-16-2\n",
-    "mirtop": "UID¦Read¦miRNA¦Variant¦iso_5p¦iso_snp_nt¦S1¦S2¦\nu1¦AC¦@A¦NA¦0¦0¦200¦400¦\nu2¦AG¦@A¦iso_3p:-1¦-1¦0¦100¦100¦\n"
+    "mirtop": "UID¦Read¦miRNA¦Variant¦iso_5p¦iso_snp_nt¦S1¦S2¦\nu1¦AC¦@A¦NA¦0¦0¦200¦400¦\n"
+    "u2¦AG¦@A¦iso_3p:-1¦-1¦0¦100¦100¦\n"
     "u3¦AT¦@B¦NA¦0¦0¦20¦7¦\nu3¦AT¦@B¦NA¦0¦0¦20¦7¦\n",
     "miRge3": "Sequence,annotFlag,exact miRNA,hairpin miRNA,rRNA,isomiR miRNA,S1,S2\nAC,1,@A,,,,200,400\n"
     "AG,1,,,,@A,100,100\nAT,1,@B,,,,20,7\nTT,1,,,18S,,9,9\n",
-    "sRNAbench": "name¦unique reads¦read count¦read count (mult. map. adj.)¦RPM (lib)\n@A¦4¦300¦300¦9.5\n@B¦2¦20¦10¦1.5\n",
+    "sRNAbench": "name¦unique reads¦read count¦read count (mult. map. adj.)¦RPM (lib)\n"
+    "@A¦4¦300¦300¦9.5\n@B¦2¦20¦10¦1.5\n",
     "Firehose": "Hybridization REF¦S1¦S1¦S2¦S2\nmiRNA_ID¦read_count¦cross-mapped¦read_count¦cross-mapped\n"
     "@A¦300¦N¦500¦N\n@B¦20¦Y¦7¦Y\n",
     "TCGAbiolinks isoforms": "miRNA_ID,isoform_coords,read_count,cross-mapped,miRNA_region,barcode\n"
@@ -101,7 +103,8 @@ def test_layouts_of_counts(write, layout):
 
 # In each, S1 has A = 25 and an undetected B. S2 has A = 30, and its B was omitted or never run.
 WELLS = {
-    "QuantStudio": "* Block Type = 384-Well Block\n\n[Sample Setup]\nWell¦Sample Name¦Target Name¦Task\n1¦S1¦@A¦UNKNOWN\n"
+    "QuantStudio": "* Block Type = 384-Well Block\n\n[Sample Setup]\nWell¦Sample Name¦Target Name¦Task\n"
+    "1¦S1¦@A¦UNKNOWN\n"
     "[Results]\nWell¦Well Position¦Omit¦Sample Name¦Target Name¦Task¦Cт¦Ct Mean\n1¦A1¦false¦S1¦@A¦UNKNOWN¦24¦25\n"
     "2¦A2¦false¦S1¦@A¦UNKNOWN¦26¦25\n3¦A3¦false¦S1¦@B¦UNKNOWN¦Undetermined\n4¦A4¦false¦S2¦@A¦UNKNOWN¦30¦30\n"
     "5¦A5¦true¦S2¦@B¦UNKNOWN¦12¦\n6¦A6¦false¦Std 1¦@A¦STANDARD¦9¦9\n7¦A7¦false\n\nAnalysis Type¦Singleplex\n"

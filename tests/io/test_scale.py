@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mirlib.cohort import SCALES
 from mirlib.datasets.simulate import simulate_cohort
 from mirlib.datasets.user import load_cohort
 from mirlib.errors import InputError
