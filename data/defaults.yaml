@@ -65,7 +65,7 @@
   case: null
   control: null
   group: null
-  site: null
+  site: site
   covariates: []
   scale: null
   reference: []

@@ -73,7 +73,7 @@ def panel_verdict(
         columns = (f"{row['column']} (AUC {row['AUC']:.3f} alone; {row['by class']})" for row in flagged)
         found[grave].append(f"The classes also differ in {listed(columns, 5)}.")
     if added is not None:
-        gain = "{:+.3f} (95% interval {:+.3f} to {:+.3f})".format(*added.iloc[-1])
+        gain = "{:+z.3f} (95% interval {:+z.3f} to {:+z.3f})".format(*added.iloc[-1])
         rivals = added.attrs["covariates"]
         found["signal" if adds else grave].append(f"Beyond {rivals}, the panel changes the AUC by {gain}.")
     tested = {} if elsewhere is None else elsewhere.T
