@@ -114,6 +114,10 @@ class PanelModel:
             "calibration failed": bool(self.calibration and self.calibration.failed),
         }
         lacking, names = ~np.isfinite(steps.unfilled(levels)) & ~steps.had_gaps, np.array(self.mirnas)[:, 0]
+        if self.calibration and cohort.skipped is not None:
+            lacking |= (
+                self._measured(cohort.with_values(1.0 * cohort.not_run, "rpm"), mirbase).values[names].to_numpy() > 0
+            )
         reasons = [
             [f"no value for {listed(names[gaps])}"] * bool(gaps.any()) + list(compress(doubts, holds))
             for gaps, *holds in zip(lacking, *np.broadcast_arrays(*doubts.values()), strict=True)
@@ -181,10 +185,7 @@ class PanelModel:
             raise InputError(f"{cohort.provenance.name} has no reference. Measure U6, or some of: {wanted}.")
         codes = local.usable_codes(cohort.with_values(found), self.classes)
         found, cohort, codes = found[codes >= 0], cohort.take(codes >= 0), codes[codes >= 0]
-        steps, names = (
-            ReferenceNormalizer(cohort.scale, reference).fit(found).normalization_,
-            np.array(self.mirnas)[:, 0],
-        )
+        steps, names = ReferenceNormalizer(cohort.scale, reference).fit(found).normalization_, self.table().index
         positions = found.columns[steps.features].get_indexer(names)
         if 2 * (kept := positions >= 0).sum() < len(kept):
             raise _lacking(cohort, list(names[~kept]), mirbase)
@@ -210,7 +211,7 @@ class PanelModel:
             spread=self.spread[kept],
             training=replace(self.training, simulated=self.training.simulated or cohort.provenance.kind == "simulated"),
             farthest=None,
-            profiles=tuple(filter(None, (profile.moved_to(cohort, mirbase) for profile in self.profiles[:1]))),
+            profiles=tuple(filter(None, (p.moved_to(cohort, mirbase, self.mirnas) for p in self.profiles[:1]))),
             threshold=threshold,
             calibration=local.Calibration(
                 cohort.provenance.name, sizes, *local.separation(unaided, codes > 0), specificity

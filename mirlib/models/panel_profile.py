@@ -57,10 +57,13 @@ class Profile:
         squares, count = np.where(known, (levels - median_shift(levels)) / self.sd, 0) ** 2, known.sum(axis=1).clip(1)
         return np.sqrt(squares.sum(axis=1) / count) / self.limit / (1 + 2 / np.sqrt(count) - 2 / np.sqrt(len(self.sd)))
 
-    def moved_to(self, local: Cohort, mirbase: MirBase) -> Profile | None:
-        """Another laboratory's profile, from a few samples. No miRNA is taken to vary less than it did in training."""
+    def moved_to(self, local: Cohort, mirbase: MirBase, markers: tuple[Mirna, ...]) -> Profile | None:
+        """Another laboratory's profile, from a few samples. No miRNA is taken to vary less than it did in training.
+
+        The `markers` are left out, since local controls cannot show how far a case may move them.
+        """
         at_home = {name: sd for (name, _), sd in zip(self.mirnas, self.sd, strict=True)}
-        learned = Profile.learn(look_up(self.mirnas, local, mirbase), mirbase)
+        learned = Profile.learn(look_up([m for m in self.mirnas if m not in markers], local, mirbase), mirbase)
         return learned and replace(
             learned,
             sd=np.maximum(learned.sd, [at_home[name] for name, _ in learned.mirnas]),

@@ -16,7 +16,7 @@ from mirlib.store import DOCUMENT_START, make_way, read_document, write_csv
 
 def write_predictions(model: str, file: str, out: Path, scale: str | None, tumours: bool = False) -> str:
     """Write the predictions, and return a summary of what was read and called."""
-    path = _model_path(model, out)
+    path = TISSUE_MODEL if model == "tissue" else Path(model)
     if read_document(path, "panel", "tissue")["kind"] == "tissue":
         tissue = TissueModel.load(path)
         cohort, simulated = load_cohort(file, scale=scale, expected_scale="rpm", keep_unlabelled=True), tissue.simulated
@@ -44,7 +44,7 @@ def write_predictions(model: str, file: str, out: Path, scale: str | None, tumou
 
 def write_calibration(model: str, file: str, samples: str, label: str | None, scale: str | None, out: Path) -> str:
     """Write the panel as calibrated on the local samples, and return what they showed."""
-    path = _model_path(model, out)
+    path = TISSUE_MODEL if model == "tissue" else Path(model)
     panel = PanelModel.load(path)
     cohort = load_cohort(file, samples, label=label, scale=scale, keep_controls=True, listed_only=True)
     if label is None:
@@ -73,12 +73,6 @@ def _samples_for(panel: PanelModel, file: str, scale: str | None) -> Cohort:
         if f" {panel.scale} (" not in doubt.question or not (panel.profiles or panel.farthest):
             raise
         return _samples_for(panel, file, panel.scale)
-
-
-def _model_path(model: str, out: Path) -> Path:
-    if out.is_dir():
-        raise InputError(f"--out names the file to write, not a folder. {out} is one.")
-    return TISSUE_MODEL if model == "tissue" else Path(model)
 
 
 def _account(panel: PanelModel, calibrated: PanelModel, cohort: Cohort) -> list[str]:

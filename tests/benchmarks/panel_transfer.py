@@ -49,8 +49,9 @@ def problems(folder):
 
 def train(cohort, mirbase, measurable=None, n_repeats=5, **choices):
     if measurable is not None:
-        (cohort,) = ml.models.shared_features([cohort], mirbase, measurable)
-        choices["measurable"] = list(cohort.values.columns)
+        (shared,) = ml.models.shared_features([design_study(cohort, "case", "control").cohort], mirbase, measurable)
+        choices["measurable"] = shared.values.columns
+        cohort = cohort if shared.values.columns.isin(cohort.values.columns).all() else shared
     study = design_study(cohort, "case", "control")
     # The permutation p changes only the note of a call.
     return ml.models.lock_panel(nested_cv(study, plan_search(study, mirbase, **choices), n_repeats), 0.01, mirbase)

@@ -63,6 +63,20 @@ def test_a_qpcr_plate_of_most_of_the_panel_and_u6_is_enough(model):
         model.calibrate(known.with_values(known.values.drop(columns=names[4:])))
 
 
+def test_an_undetected_well_counts_as_faint_and_one_never_run_gives_no_call(model):
+    known, new = split(elsewhere(SECOND, "ct"), 5, 5)
+    values = new.values.iloc[:2].assign(**{model.mirnas[0].name: np.nan})
+    two = replace(new.take(values.index), values=values, skipped=values.isna().iloc[:1])
+    assert model.calibrate(known).predict(two)["prediction"].tolist() == ["unknown", "case"]
+
+
+def test_cases_far_beyond_the_local_controls_are_still_called(model):
+    known, new = split(elsewhere(SECOND, "ct"), 10, 0)
+    values = new.values[[name for name, _ in model.mirnas + model.reference]].copy()
+    values.loc[new.labels == "case", model.table().index] -= 8 * np.sign(model.effects[1])
+    assert accuracy(model.calibrate(known.with_values(known.values[values.columns])), new.with_values(values)) > 0.9
+
+
 def test_a_calibrated_model_abstains_in_a_third_laboratory(model):
     local = model.calibrate(split(elsewhere(SECOND, "log"), 5, 5)[0])
     assert (local.predict(elsewhere(SECOND, "log", seed=1))["prediction"] == "unknown").all()

@@ -29,7 +29,7 @@ def test_one_sample_is_predicted_offline(capsys):
     ("model", "out", "message"),
     [
         (MODEL, "new.csv", "is an input"),
-        (MODEL, ".", "not a folder"),
+        (MODEL, ".", "would be overwritten"),
         ("new.csv", "calls.csv", "not a JSON file"),
         ("tissue", "calls.csv", "too small"),
     ],
