@@ -84,7 +84,8 @@ def keep_candidates(matrix: Matrix, scale: Scale, keep_controls: bool) -> None:
     controls = ~matches(names, r"(?i)hsa-(mir|let)-.*") if has_mirnas else matches(names, _GENE_CONTROL)
     controls[controls] = [is_control(name) for name in names[controls]]
     # A TaqMan card names an assay after the first species in which its sequence was found.
-    is_array = has_mirnas and scale in ("log", "intensity") and not matrix.is_pcr
+    is_pcr = matrix.is_pcr or matches(names[:500], words.PCR_ASSAY).mean() > 0.3
+    is_array = has_mirnas and scale in ("log", "intensity") and not is_pcr
     foreign = _are_foreign(names, matrix.species) if is_array else np.zeros(len(names), dtype=bool)
     # A few probes for worms or plants are there for spike-ins. Hundreds are those species' own.
     foreign &= ~controls | ((foreign & controls).sum() > 20)

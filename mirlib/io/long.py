@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mirlib.cohort import LAST_CYCLE
+from mirlib.errors import InputError
 from mirlib.io import vocabulary as words
 from mirlib.io.grid import Grid
 from mirlib.io.matrix import Matrix, NoValuesError
@@ -30,6 +31,9 @@ VALUE = (
     *CT,
     r"(?i)(read[ _]?|raw[ _]?)?counts?|reads|(delta[ _]?|d|δ)c[tq]|conc(entration|\(.*)|copies.*|rq",
     r"(?i)value|expression|signal|intensity|rpm|cpm",
+)
+_OF_ONE_SAMPLE = (
+    r"(?i)label|class|diagnosis|condition|group|treatment|tissue|visit|time[ _]?(point)?|bio(logical )?(group|set).*"
 )
 # A heading, and the entries under it that keep a well out.
 _OMITTED = {
@@ -74,6 +78,13 @@ def read_long(grid: Grid, header: np.ndarray) -> Matrix:
             f"{grid.name} does not name the same targets for its samples. Name each well's, and export again."
         )
 
+    n_entries = table.groupby(ids).nunique().max().to_numpy()
+    if len(mixed := header[matches(header, _OF_ONE_SAMPLE) & (n_entries > 1)]):
+        raise InputError(
+            f"In {grid.name}, lines with the same '{header[sample]}' differ in '{mixed[0]}', so they are not "
+            "replicates. Add a column headed 'Sample Name' that gives each sample its own id."
+        )
+
     numbers = grid.take(is_well, [value]).numbers(lambda row, _: f"{names[row]} in sample {ids[row]}")[:, 0]
     is_ct = _column(header[[value]], CT) >= 0
     if is_ct:
@@ -84,9 +95,7 @@ def read_long(grid: Grid, header: np.ndarray) -> Matrix:
     wells = pd.Series(numbers, [ids, names])
     means = wells.groupby(level=[0, 1]).sum() if are_isomirs else mean_of_wells(wells, [0, 1])
     is_fact = ~matches([*map(words.worded, header)], rf"{words.MEASURE}|.*\bc[tq]\b.*|") | matches(header, words.BATCH)
-    is_fact &= (table.groupby(ids).nunique().max() == 1).to_numpy() & ~np.isin(
-        range(len(header)), [sample, target, value]
-    )
+    is_fact &= (n_entries == 1) & ~np.isin(range(len(header)), [sample, target, value])
     facts = table.loc[:, is_fact].groupby(ids).first().reindex(samples)
     # What all samples share, such as the reporter dye, is a setting of the instrument.
     facts = facts.loc[:, facts.nunique() > 1] if well >= 0 else facts

@@ -83,9 +83,10 @@ def find_scale(matrix: Matrix, expected: str | None = None) -> Finding:
     # Signs of raw Ct, and then signs of qPCR that dCt and 2^-dCt show as well.
     has_codes = not is_whole and ((found == 999).any() or (high == LAST_CYCLE and (found == high).sum() > 1))
     is_raw = has_codes or (array == np.inf).any() or said == {"cycles"}
-    has_assays = matrix.is_pcr is None and words.are_mirnas(names) and matches(names, words.PCR_ASSAY).any()
+    # An array has a probe for U6 too, so there only assay numbers throughout are a sign.
+    has_assays = words.are_mirnas(names) and matches(names, words.PCR_ASSAY).mean() > 0.3 * (matrix.is_pcr is False)
     is_pcr = matrix.is_pcr or has_assays or bool(said & {"cycles", "delta", "turned"})
-    if middle >= (19 if is_whole else 12) and matrix.is_pcr is not False:
+    if middle >= (19 if is_whole else 12) and (is_pcr or matrix.is_pcr is None):
         is_shown = is_raw or (middle >= 19 and (is_pcr or expected == "ct"))
         if is_shown and said <= {"cycles"} and found[found != 999].max() <= 50:
             return ("ct",), f"{span} as PCR cycles do, and the file shows signs of qPCR"

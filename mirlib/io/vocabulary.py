@@ -17,7 +17,7 @@ MIRNA = r"(?i)(.*[^a-z])?(hsa)?((mir|micro-?rna|mirna)[^a-z0-9]?(sim)?\d|let[^a-
 # Samples may be called MIR001, and so may a gene, but never hsa-miR-1.
 SPELT_OUT_MIRNA = r"(?i)(.*[^a-z])?(hsa[^a-z]?(mir|let)|mir-|let-7|(?-i:miR)[ _.]?\d).*"
 ARRAY_PROBE = r"(?i).+_(at|st)|ilmn_\d+|a_\d+_p\d+"
-PCR_ASSAY = r"(?i).*[a-z\d#*][-_.]\d{6,7}([-_.](mir|a|b))?|x?\d{6}[-_.][a-z].*|unisp.*|(mamm)?u6.*|rnu(6b|4[48]).*"
+PCR_ASSAY = r"(?i).*(mir|let).*[-_.]\d{6,7}([-_.](mir|a|b))?|x?\d{6}[-_.][a-z].*|unisp.*|(mamm)?u6.*|rnu(6b|4[48]).*"
 FEATURE = rf"{MIRNA}|{ARRAY_PROBE}|ens[a-z]*[gt]\d{{9,}}.*"
 # What else is measured beside miRNAs: novel ones by name, locus or sequence, and other small RNAs.
 SMALL_RNA = (

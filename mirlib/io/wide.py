@@ -1,6 +1,7 @@
 """Any wide table, read strictly: its orientation, feature names, sample ids, and the columns that are samples."""
 
 import re
+from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
@@ -40,7 +41,7 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
     is_numeric[0] &= is_turned or (columns.sum() == 1 and matches(names[:1], words.GENE_SYMBOL)[0])
     is_feature = are_features(names, is_numeric | is_named, known) & (is_named | (n_numbers > 0))
 
-    # The other lines describe the samples. Above the features of a column, a line's first cell is no name for it.
+    # The other lines describe the samples, unless they are empty, units or totals.
     is_void = grid.like(f"{MISSING}|{words.UNIT}")[:, columns].all(axis=1)
     is_nameless = (names == "") & is_feature.cumsum().astype(bool)
     about = np.flatnonzero(~is_feature & ~is_void & ~is_nameless & ~matches(names, words.SUMMARY))
@@ -52,24 +53,7 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
     is_sheet = is_feature.sum() < min(10, 3 * len(about) - 3) or others.sum() > 3 * columns.sum()
     if not (is_feature.any() and columns.any()) or (is_sheet and not is_named.any()):
         raise NoValuesError(f"{grid.name} holds no table of expression values. A sample sheet is passed as `samples`.")
-    heading = id_line(facts[columns], known, has_header=not is_turned and 0 in about)
-    if heading is not None:
-        ids = facts[heading].fillna("").to_numpy(object)
-    elif columns.sum() == 1:
-        ids = np.full(len(columns), lone_sample(grid.name), dtype=object)
-    elif is_turned:
-        ids = np.array([f"line {line}" for line in grid.lines], dtype=object)
-    else:
-        raise InputError(f"{grid.name} has no line of sample ids above its values. Add one.")
-
-    # A header that comes again further down says nothing new.
-    is_echo = [heading is not None and facts[name][columns].equals(facts[heading][columns]) for name in facts]
-    facts = facts.loc[:, ~np.array(is_echo, dtype=bool) | known.is_column(facts.columns)]
-    corner = facts.columns[
-        matches(facts.columns, rf"({words.ROW_NUMBER if is_turned else f'|{words.FEATURE_HEADER}'})( ?\(\d+\))?")
-    ]
-    corner = corner[~known.is_column(corner)]
-    facts = facts.drop(columns=corner) if is_turned else facts.rename(columns=dict.fromkeys(corner[:1], "label"))
+    ids, facts = _take_ids(grid, facts, columns, known, has_header=not is_turned and 0 in about)
     matrix = read_samples(grid.take(is_feature, others), names[is_feature], ids[others], facts[others], known)
     matrix.notes.insert(0, f"Samples are in {'rows' if is_turned else 'columns'}, judged by {reason}.")
     matrix.note("Read as facts about the samples", facts.columns)
@@ -81,6 +65,28 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
     matrix.title += " ".join(["", title, names[0], *units])
     set_aside_unlike_genes(matrix)
     return matrix
+
+
+def _take_ids(
+    grid: Grid, facts: pd.DataFrame, columns: np.ndarray, known: Known, has_header: bool
+) -> tuple[np.ndarray, pd.DataFrame]:
+    """Each column's sample id, and the facts without it. `columns` says which columns hold numbers."""
+    heading = id_line(facts[columns], known, has_header)
+    if heading is not None:
+        ids = facts[heading].fillna("").to_numpy(object)
+    elif columns.sum() == 1:
+        ids = np.full(len(columns), lone_sample(grid.name), dtype=object)
+    elif grid.turned:
+        ids = np.array([f"line {line}" for line in grid.lines], dtype=object)
+    else:
+        raise InputError(f"{grid.name} has no line of sample ids above its values. Add one.")
+    # A header that comes again further down says nothing new.
+    is_echo = [heading is not None and facts[name][columns].equals(facts[heading][columns]) for name in facts]
+    facts = facts.loc[:, ~np.array(is_echo, dtype=bool) | known.is_column(facts.columns)]
+    # Row numbers are no facts. A second header line holds the labels, whatever stands in its first cell.
+    pattern = words.ROW_NUMBER if grid.turned else f"|{words.FEATURE_HEADER}"
+    corner = facts.columns[matches(facts.columns, rf"({pattern})( ?\(\d+\))?") & ~known.is_column(facts.columns)]
+    return ids, facts.drop(columns=corner) if grid.turned else facts.rename(columns=dict.fromkeys(corner[:1], "label"))
 
 
 def read_samples(grid: Grid, names: np.ndarray, ids: np.ndarray, facts: pd.DataFrame, known: Known) -> Matrix:
@@ -105,8 +111,10 @@ def read_samples(grid: Grid, names: np.ndarray, ids: np.ndarray, facts: pd.DataF
     matrix.note("Not read as samples", headings[~is_sample])
     if not grid.turned and len(names) >= 15:
         _check_likeness(matrix, known, grid.name)
-    # A unit that every sample's heading shares is evidence of the scale.
-    matrix.title = " ".join(set.intersection(*({*_UNIT_IN_HEADING.findall(name)} for name in headings[is_sample])))
+    # What all the headings begin or end with, such as `log2` or `-dCt`, is evidence of the scale.
+    kept = headings[is_sample].tolist()
+    start, end = (commonprefix([heading[::step] for heading in kept])[::step] for step in (1, -1))  # noqa: RUF071
+    matrix.title = f"{start} {end}"
     variants = pd.DataFrame(grid.codes[:, matches(headings, words.ISOMIR_HEADER)]).assign(name=names)
     matrix.has_isomirs = len(variants.drop_duplicates()) > 1.2 * len(set(names))
     return matrix

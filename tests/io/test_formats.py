@@ -138,6 +138,17 @@ def test_a_long_table_under_unknown_headings_is_not_one_sample(write):
         load_cohort(write("Wer,miRNA,Wert\na,@A,300\na,@B,20\nb,@A,500\nb,@B,7\n"))
 
 
+def test_visits_are_not_averaged_as_replicates(write):
+    with pytest.raises(InputError, match="differ in 'Visit'"):
+        load_cohort(write("Patient,Visit,miRNA,Ct\nP1,1,@A,25\nP1,2,@A,28\n"))
+
+
+def test_a_sign_in_the_headings_is_not_lost(write):
+    assert load_cohort(write("miRNA,S1 dCt,S2 dCt\n@A,2.5,3.5\n@B,-1.5,4.5\n")).scale == "ct"
+    with pytest.raises(InputError, match="in doubt"):
+        load_cohort(write("miRNA,S1 -dCt,S2 -dCt\n@A,2.5,3.5\n@B,-1.5,4.5\n"))
+
+
 def test_delta_ct_in_a_column_headed_ct_keeps_its_sign(write):
     cohort = load_cohort(write("Sample,Target,Ct\nS1,@A,-2.5\nS1,@B,0\n"))
     assert cohort.values.to_numpy().tolist() == [[-2.5, 0]]
