@@ -1,4 +1,5 @@
 from . import blood as blood
+from . import cells as cells
 from . import gbm as gbm
 from . import liver as liver
 from . import pancreas as pancreas

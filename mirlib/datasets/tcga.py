@@ -12,49 +12,11 @@ from mirlib.datasets.download import parsed
 from mirlib.datasets.gdc_api import tcga_cart
 from mirlib.datasets.simulate import simulate_cohort
 from mirlib.io.gdc import read_cart
+from mirlib.models.tissue.labels import NORMAL, PROJECTS, origin_of
 
-# Each project's disease, and the organ of its normal samples.
-PROJECTS = {
-    "ACC": ("adrenocortical carcinoma", "adrenal"),
-    "BLCA": ("bladder urothelial carcinoma", "bladder"),
-    "BRCA": ("breast carcinoma", "breast"),
-    "CESC": ("cervical carcinoma", "cervix"),
-    "CHOL": ("cholangiocarcinoma", "liver"),
-    "COAD": ("colon adenocarcinoma", "colorectum"),
-    "DLBC": ("diffuse large B-cell lymphoma", "lymph node"),
-    "ESCA": ("oesophageal carcinoma", "oesophagus"),
-    "GBM": ("glioblastoma", "brain"),
-    "HNSC": ("head and neck squamous carcinoma", "head and neck"),
-    "KICH": ("chromophobe kidney carcinoma", "kidney"),
-    "KIRC": ("clear cell kidney carcinoma", "kidney"),
-    "KIRP": ("papillary kidney carcinoma", "kidney"),
-    "LAML": ("acute myeloid leukaemia", "blood"),
-    "LGG": ("lower grade glioma", "brain"),
-    "LIHC": ("hepatocellular carcinoma", "liver"),
-    "LUAD": ("lung adenocarcinoma", "lung"),
-    "LUSC": ("lung squamous carcinoma", "lung"),
-    "MESO": ("mesothelioma", "pleura"),
-    "OV": ("ovarian serous carcinoma", "ovary"),
-    "PAAD": ("pancreatic adenocarcinoma", "pancreas"),
-    "PCPG": ("phaeochromocytoma or paraganglioma", "adrenal"),
-    "PRAD": ("prostate adenocarcinoma", "prostate"),
-    "READ": ("rectal adenocarcinoma", "colorectum"),
-    "SARC": ("sarcoma", "soft tissue"),
-    "SKCM": ("cutaneous melanoma", "skin"),
-    "STAD": ("stomach adenocarcinoma", "stomach"),
-    "TGCT": ("testicular germ cell tumour", "testis"),
-    "THCA": ("thyroid carcinoma", "thyroid"),
-    "THYM": ("thymoma", "thymus"),
-    "UCEC": ("endometrial carcinoma", "uterus"),
-    "UCS": ("uterine carcinosarcoma", "uterus"),
-    "UVM": ("uveal melanoma", "eye"),
-}
 COLORECTAL = {"COAD": "COAD/READ", "READ": "COAD/READ"}
-DESCRIPTIONS = {code: name for code, (name, _) in PROJECTS.items()} | {"COAD/READ": "colorectal adenocarcinoma"}
-# By label: whether it is a tumour, and its organ, with neighbours that share a lining joined.
-_ORGANS = {label: organ for code, (_, organ) in PROJECTS.items() for label in (code, f"normal {organ}")}
-IS_TUMOUR = {label: label in PROJECTS for label in _ORGANS}
-REGIONS = {label: {"oesophagus": "stomach", "cervix": "uterus"}.get(organ, organ) for label, organ in _ORGANS.items()}
+
+TWIN_NAMES = [f"hsa-mir-sim{number}" for number in range(1, 241)]
 
 _SHEET = ["barcode", "project", "sample_type", "patient"]
 _NORMAL = "Solid Tissue Normal"
@@ -67,23 +29,44 @@ def tcga_samples(demo: bool = False, seed: int = 0) -> Cohort:
 
     `label` is the project's code for a tumour or metastasis, and `normal <organ>` otherwise. `tumour` tells
     which, and `site` is the barcode's collecting site.
+
+    Parameters
+    ----------
+    demo
+        Give a simulated twin.
+    seed
+        Decides the twin.
     """
     cohort = _simulated(seed) if demo else _real()
     sheet = cohort.samples
     code, tumour = sheet["project"].str.removeprefix("TCGA-"), ~sheet["sample_type"].str.contains("Normal")
     site = sheet["patient"].str.split("-").str[1]
-    label = code.where(tumour, "normal " + code.map(_ORGANS))
+    label = code.where(tumour, NORMAL + code.map(origin_of))
     return replace(cohort, samples=sheet.assign(label=label, tumour=tumour, site=site))
 
 
 def classes_of_2014(cohort: Cohort) -> Cohort:
-    """The 24 cancers and 3 normal tissues that had over 50 samples when Rasnic et al. collected them."""
+    """The 24 cancers and 3 normal tissues that had over 50 samples when Rasnic et al. collected them.
+
+    Parameters
+    ----------
+    cohort
+        The result of `tcga_samples`.
+    """
     cancers = cohort.samples["tumour"] & ~cohort.labels.isin(_NOT_IN_2014)
     return cohort.take(cancers | cohort.labels.isin(_NORMALS_IN_2014))
 
 
 def tissue_classes(cohort: Cohort, min_tumours: int = 30, min_normals: int = 15) -> Cohort:
-    """Every class with enough samples, and colon and rectum as one."""
+    """Every class with enough samples, and colon and rectum as one.
+
+    Parameters
+    ----------
+    cohort
+        The result of `tcga_samples`, or a part of it.
+    min_tumours, min_normals
+        The fewest samples that make a class of a cancer, and of a normal tissue.
+    """
     labels = cohort.labels.replace(COLORECTAL)
     enough = labels.map(labels.value_counts()) >= np.where(cohort.samples["tumour"], min_tumours, min_normals)
     return replace(cohort, samples=cohort.samples.assign(label=labels)).take(enough)
@@ -105,9 +88,8 @@ def _simulated(seed: int) -> Cohort:
     """Markers at every abundance. Colon and rectum are one disease, and normals share their patients."""
     tumours = dict.fromkeys([code for code in PROJECTS if code not in ("GBM", "READ")], 32) | {"COAD": 64}
     normals = {f"{code} normal": 16 for code in ["BRCA", "KIRC", "LIHC", "LUAD", "THCA"]}
-    names = [f"hsa-mir-sim{number}" for number in range(1, 241)]
     cohort = simulate_cohort(
-        tumours | normals, n_markers=20, effect=3, seed=seed, marker_pool=len(names), features=names, name="TCGA"
+        tumours | normals, n_markers=20, effect=3, seed=seed, marker_pool=240, features=TWIN_NAMES, name="TCGA"
     )
     number = cohort.samples.groupby("label").cumcount()
     code = cohort.labels.str.removesuffix(" normal").mask(number >= 44, "READ")

@@ -1,64 +1,62 @@
 """The tissue model on other laboratories' cohorts: `python -m tests.benchmarks.transfer FOLDER [--model PATH]`.
 
-FOLDER holds the two development cohorts of docs/methods/07.md. Each goes through `mirlib predict` as it is.
+FOLDER holds the development cohorts of docs/methods/07.md. Each goes through `mirlib predict` as it is.
 """
 
 import argparse
-import subprocess
-import sys
+import contextlib
+import io
 import tempfile
 from pathlib import Path
 
 import pandas as pd
 
-from mirlib.evaluate.metrics import proportion_interval
+from mirlib import cli
+from mirlib.models.tissue.labels import CANCERS
 
 
-def endometrial(sheet):
-    tumour = sheet["Proteomics_Tumor_Normal"] == "Tumor"
-    return pd.DataFrame(
-        {
-            "group": tumour.map({True: "endometrial tumours", False: "normal uterus"}),
-            "truth": tumour.map({True: "UCEC", False: "normal uterus"}),
-        }
-    )
+def endometrial(sample):
+    return ("endometrial tumours", "UCEC") if sample["Proteomics_Tumor_Normal"] == "Tumor" else ("uterus", "uterus")
 
 
-def colorectal(sheet):
-    normal = "normal " + sheet["site"].replace({"colorect": "colorectum"})
-    group = sheet["type"].map({"tumor": "colorectal primaries", "metastasis": "colorectal metastases"})
-    return pd.DataFrame({"group": group.fillna(normal), "truth": normal.where(group.isna(), "COAD/READ")})
+def colorectal(sample):
+    organ = sample["site"].replace("colorect", "colorectum")
+    tumours = {"tumor": ("colorectal primaries", "COAD/READ"), "metastasis": ("colorectal metastases", "COAD/READ")}
+    return tumours.get(sample["type"], (organ, organ))
 
 
-COHORTS = [
-    ("cptac_endometrial/endometrial_miRNA.cct.gz", "cptac_endometrial/endometrial_samples.tsv", endometrial),
-    ("colorectal_metastases/counts.tsv.gz", "colorectal_metastases/samples.tsv", colorectal),
-]
+def lung(sample):
+    return {"control": "lung, controls", "COPD": "lung, COPD"}.get(sample["label"], "lung, fibrosis"), "lung"
 
 
-def predict(model, matrix):
-    with tempfile.TemporaryDirectory() as folder:
+COHORTS = {
+    "cptac_endometrial": endometrial,
+    "colorectal_metastases": colorectal,
+    "fibrosis_sequencing": lung,
+    "vesicles_PRJNA779718": lambda _: ("vesicles, PRJNA779718", "plasma or platelets"),
+    "vesicles_PRJNA290097": lambda _: ("vesicles, PRJNA290097", "plasma or platelets"),
+}
+
+
+def predict(model, matrix, *options):
+    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
         out = Path(folder, "origins.csv")
-        command = [sys.executable, "-m", "mirlib", "predict", model, matrix, "--out", out]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        return pd.read_csv(out, index_col="sample")
+        assert cli.main(["predict", model, str(matrix), "--out", str(out), *options]) == 0
+        return pd.read_csv(out, index_col="sample")["prediction"]
 
 
-def summary(calls):
-    right, unknown = calls["best_guess"] == calls["truth"], calls["prediction"] == "unknown"
-    low, high = proportion_interval(right.sum(), len(calls))
-    return pd.Series(
-        {
-            "samples": len(calls),
-            "best guess right": right.mean(),
-            "low": low,
-            "high": high,
-            "in top three": calls[["best_guess", "second", "third"]].eq(calls["truth"], axis=0).any(axis=1).mean(),
-            "mean probability": calls["probability"].mean(),
-            "unknown": unknown.mean(),
-            "right if answered": right[~unknown].mean(),
-        }
-    )
+def outcomes(model, folder, group_and_truth):
+    (matrix,), (sheet,) = folder.glob("*.gz"), folder.glob("*samples.tsv")
+    default, confirmed = predict(model, matrix), predict(model, matrix, "--tumours")
+    samples = pd.read_csv(sheet, sep="\t", index_col=0).loc[default.index]
+    group, truth = (samples.apply(group_and_truth, axis=1).str[part] for part in (0, 1))
+    shares = {
+        "right": default == truth,
+        "cancer named": default.isin(CANCERS),
+        "unknown": default == "unknown",
+        "right with --tumours": (confirmed == truth).where(truth.isin(CANCERS)),
+    }
+    return pd.DataFrame(shares).astype(float).groupby(group).mean().assign(samples=group.value_counts())
 
 
 def main():
@@ -66,11 +64,8 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model", default="tissue")
     args = parser.parse_args()
-    calls = pd.concat(
-        predict(args.model, args.folder / matrix).join(truths(pd.read_csv(args.folder / sheet, sep="\t", index_col=0)))
-        for matrix, sheet, truths in COHORTS
-    )
-    print(calls.groupby("group").apply(summary).astype({"samples": int}).round(3).to_string())
+    table = pd.concat(outcomes(args.model, args.folder / name, truths) for name, truths in COHORTS.items())
+    print(table.round(3).to_string())
 
 
 if __name__ == "__main__":

@@ -1,35 +1,57 @@
 """What another laboratory, or a biopsy of a metastasis, would make of a training sample."""
 
-from __future__ import annotations
-
 import numpy as np
+import pandas as pd
 
+from mirlib.models.tissue.labels import CANCERS, NORMAL, is_tissue
+
+FEW = 10  # a class with fewer samples is learned, but decides nothing for the others
 _BANK = 1 << 20
+# The commonest homes of metastases count for more than other organs. Lymphoma stands in for lymph node, and glioma
+# for brain.
+_HOSTS = {"normal liver": 4, "normal lung": 4, "DLBC": 2, "LGG": 1}
+# What inflammation, scarring, repair and bleeding add to a tissue.
+_CELLS = {
+    "immune cells": 4,
+    "mesenchymal cells": 4,
+    "epithelial cells": 4,
+    "endothelial cells": 2,
+    "whole blood or red cells": 1,
+}
 
 
 class Distortions:
-    """Random changes to RPM profiles, drawn afresh for every sample of every batch.
+    """Random changes to profiles, drawn afresh for every sample of every batch.
 
     Parameters
     ----------
-    rpm, codes
-        The training samples and their classes.
-    host_weights
-        For each sample, its relative chance to serve as the tissue around a tumour.
+    rpm, labels, studies
+        The training samples, their classes, and the study that each sample of a material is from.
     stems
         For each miRNA, a number that it shares with those of nearly its sequence, as let-7a does with let-7c.
     """
 
     def __init__(
-        self, rpm: np.ndarray, codes: np.ndarray, host_weights: np.ndarray, stems: np.ndarray, rng: np.random.Generator
+        self, rpm: np.ndarray, labels: np.ndarray, studies: np.ndarray, stems: np.ndarray, rng: np.random.Generator
     ) -> None:
-        self.rpm, self.codes, self.stems, self.rng = rpm, codes, stems, rng
-        self.hosts = np.cumsum(host_weights)
-        logs = np.log2(rpm + 1)
-        self.class_means = np.stack([logs[codes == code].mean(axis=0) for code in range(codes.max() + 1)])
-        self.departures = logs - self.class_means[codes]
-        self.patterns = _diffuse_patterns(self.class_means, self.departures)
-        abundance = np.log2(rpm.mean(axis=0) + 0.1)
+        classes, self.codes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        self.stems, self.rng, tissue = stems, rng, is_tissue(labels)
+        # The last class is the chimeras, which are treated as tumours are.
+        self.cancer, self.tissue = np.r_[np.isin(classes, list(CANCERS)), True], np.r_[is_tissue(classes), True]
+        hosts = [_HOSTS.get(label, label.startswith(NORMAL)) for label in classes] * (sizes >= FEW)
+        cells = [_CELLS.get(label, 0) for label in classes]
+        self.hosts, self.cells = (np.cumsum((weights / sizes)[self.codes]) for weights in (hosts, cells))
+
+        # The materials must not give their laboratories away. Their common shift is taken off here, and put on every
+        # class at random. What a study did not measure is borrowed from a tissue.
+        self.shift, self.studies = _laboratory_differences(np.log2(rpm + 1), labels, studies)
+        self.rpm = np.where(np.isnan(rpm), self._rows(rpm[tissue], rpm), rpm * np.exp2(-self.shift * ~tissue[:, None]))
+
+        logs = np.log2(self.rpm + 1)
+        self.class_means = pd.DataFrame(logs).groupby(labels).mean().to_numpy().copy(order="C")
+        self.departures = (logs - self.class_means[self.codes])[tissue]
+        self.patterns = _diffuse_patterns(self.class_means[is_tissue(classes)], self.departures)
+        abundance = np.log2(rpm[tissue].mean(axis=0) + 0.1)
         self.abundance = (abundance - abundance.mean()) / abundance.std()
         # Fresh random numbers would cost more than the training; a window at a random place serves as well.
         self._normal = rng.standard_normal(_BANK, np.float32)
@@ -43,33 +65,39 @@ class Distortions:
         moved = self._draw(self._uniform, rpm) < self._between(0.35, 0.65, rpm)
         return rpm * np.exp2(moved * (self.class_means[other] - self.class_means[codes]))
 
-    def at_home(self, rpm: np.ndarray, tumour: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
-        """Read counts and a mask of what was measured, with `share` of the samples impure or shallow."""
-        spoiled = self._chance(share, rpm)
-        library = self._prepare(self._mix(rpm, tumour, spoiled), np.zeros_like(spoiled))
-        return self._sequence(library, spoiled), np.ones(rpm.shape, bool)
+    def at_home(self, rpm: np.ndarray, codes: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
+        """Slightly noisy levels and a mask of what was measured, with `share` of the samples impure."""
+        impure = self._mix(rpm, codes, self._chance(share, rpm))
+        return impure * np.exp2(0.4 * self._draw(self._heavy, rpm)), np.ones(rpm.shape, bool)
 
-    def abroad(self, rpm: np.ndarray, tumour: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
-        """The same, with `share` of the samples sent to another laboratory as well."""
+    def abroad(self, rpm: np.ndarray, codes: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
+        """Read counts and the same mask, with `share` of the samples sent to another laboratory."""
         away = self._chance(share, rpm)
-        library = self._prepare(self._mix(rpm, tumour, away), away)
+        library = self._prepare(self._mix(rpm, codes, away), away)
         return self._sequence(self._misalign(library, away), away), self._panel(library, away)
 
-    def _mix(self, rpm: np.ndarray, tumour: np.ndarray, away: np.ndarray) -> np.ndarray:
-        """Another patient's departure from their class; host tissue; and reads strayed from another library."""
-        others = self.rng.integers(len(self.rpm), size=(2, len(rpm)))
-        rpm = rpm * np.exp2(self.departures[others[0]] * self._between(-1.2, 1.2, rpm) * away)
-        if self.hosts[-1] > 0:
-            host = self.rpm[np.searchsorted(self.hosts, self.rng.random(len(rpm)) * self.hosts[-1], "right")]
-            rpm += (host - rpm) * (self._between(0, 0.7, rpm) * self._chance(0.4, rpm) * tumour[:, None] * away)
-        return rpm + self.rpm[others[1]] * (10 ** self._between(-4, -2, rpm) * self._chance(0.3, rpm) * away)
+    def _mix(self, rpm: np.ndarray, codes: np.ndarray, away: np.ndarray) -> np.ndarray:
+        """Another patient's departure from their class; other tissue or cells; and reads strayed from another library.
+
+        A tumour comes with its host. Inflammation, scarring and repair add cells to a tissue, with or without cancer.
+        """
+        rpm = rpm * np.exp2(self._rows(self.departures, rpm) * (self._between(-1.2, 1.2, rpm) * away))
+        hosted = self._chance(0.4, rpm) & self.cancer[codes, None]
+        diseased = self._chance(np.where(self.cancer[codes, None], 0.15, 0.5), rpm) & self.tissue[codes, None] & ~hosted
+        for pool, most, chosen in ((self.hosts, 0.7, hosted), (self.cells, 0.5, diseased)):
+            rows = np.flatnonzero(chosen & away & (pool[-1] > 0))
+            added = self.rpm[np.searchsorted(pool, self.rng.random(len(rows)) * pool[-1], "right")]
+            rpm[rows] += (added - rpm[rows]) * self._between(0, most, added)
+        return rpm + self._rows(self.rpm, rpm) * (10 ** self._between(-4, -2, rpm) * self._chance(0.3, rpm) * away)
 
     def _prepare(self, rpm: np.ndarray, away: np.ndarray) -> np.ndarray:
-        """Ligation bias, partly shared by like sequences; a protocol's diffuse pattern; and a stretched range."""
+        """Ligation bias, partly shared by like sequences; diffuse patterns; real laboratories; a stretched range."""
         own, shared = self._draw(self._heavy, rpm), self._draw(self._heavy, rpm).take(self.stems, axis=1)
         bias = (0.8 * own + 0.6 * shared) * (0.15 + self._between(0.5, 3, rpm) * away)
         mixture = self.rng.standard_normal((len(rpm), len(self.patterns)), np.float32) * self._between(0, 3, rpm)
         bias += (mixture * away) @ self.patterns
+        bias += self.shift * (self._between(-0.2, 1.2, rpm) * away)
+        bias += self._rows(self.studies, rpm) * (self._between(-1.3, 1.3, rpm) * away)
         return rpm * np.exp2(bias + self.abundance * (self._between(-0.6, 0.6, rpm) * away))
 
     def _misalign(self, library: np.ndarray, away: np.ndarray) -> np.ndarray:
@@ -107,11 +135,29 @@ class Distortions:
         start = self.rng.integers(_BANK - like.size)
         return bank[start : start + like.size].reshape(like.shape)
 
+    def _rows(self, table: np.ndarray, like: np.ndarray) -> np.ndarray:
+        return table[self.rng.integers(len(table), size=len(like))]
+
     def _between(self, low: float, high: float, like: np.ndarray) -> np.ndarray:
         return self.rng.uniform(low, high, (len(like), 1)).astype(np.float32)
 
-    def _chance(self, probability: float, like: np.ndarray) -> np.ndarray:
+    def _chance(self, probability: float | np.ndarray, like: np.ndarray) -> np.ndarray:
         return self.rng.random((len(like), 1)) < probability
+
+
+def _laboratory_differences(logs: np.ndarray, labels: np.ndarray, studies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How the average material differs from the average tissue, and each study from the others of its material.
+
+    Much of the first is the training laboratory's own bias, by which every other laboratory differs from it.
+    """
+    table, foreign = pd.DataFrame(logs), ~is_tissue(labels)
+    if not foreign.any():
+        return 0 * logs[0], 0 * logs[:1]
+    means = table.groupby(labels).mean()
+    shift = means[~is_tissue(means.index)].mean() - means[is_tissue(means.index)].mean()
+    by_study = table[foreign].groupby([labels[foreign], studies[foreign]]).mean()
+    departures = by_study - by_study.groupby(level=0).transform("mean")
+    return shift.fillna(0).to_numpy(np.float32), departures.fillna(0).to_numpy(np.float32).copy(order="C")
 
 
 def _diffuse_patterns(class_means: np.ndarray, departures: np.ndarray) -> np.ndarray:

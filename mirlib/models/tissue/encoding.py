@@ -30,22 +30,24 @@ class Encoding(NamedTuple):
     def encode(self, reads: np.ndarray, measured: np.ndarray) -> np.ndarray:
         """`reads` must be finite and not negative, measured or not."""
         share = np.maximum(measured.mean(axis=1, dtype=reads.dtype), 0.05)
-        logs = _logs(reads, measured * self.anchor_weights, self.typical)
+        logs = _logs(self.levels(reads, measured))
         return _squashed(logs - self.centres) * measured / np.sqrt(share)[:, None]
 
-    def resemblance(self, reads: np.ndarray, measured: np.ndarray) -> dict[str, np.ndarray]:
-        """How each sample's levels compare with the centres, whatever its tissue.
+    def levels(self, reads: np.ndarray, measured: np.ndarray) -> np.ndarray:
+        """Reads over the sample's size factor: about RPM, but comparable between a tissue and blood."""
+        return _levels(reads, measured * self.anchor_weights, self.typical)
 
-        `spread` is the ratio of their SDs: near 1 for reads, and far lower above a background. `correlation` is high
-        for any human tissue, since the same miRNAs are abundant in most, and near 0 for noise or mixed-up names.
+    def resemblance(self, reads: np.ndarray, measured: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How each sample's levels compare with the centres, whatever its tissue: spread, and correlation.
+
+        The spread is the ratio of their SDs: near 1 for reads, and far lower above a background. The correlation is
+        high for any human tissue, since the same miRNAs are abundant in most, and near 0 for noise or mixed-up names.
         """
-        logs = _logs(reads, measured * self.anchor_weights, self.typical)
+        logs = _logs(self.levels(reads, measured))
         own, usual = (np.ma.array(np.broadcast_to(table, logs.shape), mask=~measured) for table in (logs, self.centres))
-        ratios = {
-            "spread": own.std(axis=1),
-            "correlation": ((own - own.mean(axis=1)[:, None]) * usual).mean(axis=1) / own.std(axis=1),
-        }
-        return {name: (ratio / usual.std(axis=1)).filled(0) for name, ratio in ratios.items()}
+        covariance = ((own - own.mean(axis=1)[:, None]) * usual).mean(axis=1)
+        spread = own.std(axis=1) / usual.std(axis=1)
+        return spread.filled(0), (covariance / spread / usual.var(axis=1)).filled(0)
 
     def at_home(self, inputs: np.ndarray, measured: np.ndarray) -> np.ndarray:
         """1 for a sample that was evidently measured as the training samples were, falling to 0 for others.
@@ -59,16 +61,20 @@ def learn_encoding(rpm: np.ndarray) -> Encoding:
     plain = np.log2(rpm + 1)
     typical = 2 ** plain.mean(axis=0)
     weights = (typical > 16) / (1 + plain.var(axis=0))
-    logs = _logs(rpm, np.broadcast_to(weights, rpm.shape), typical)
+    logs = _logs(_levels(rpm, np.broadcast_to(weights, rpm.shape), typical))
     inputs = _squashed(logs - logs.mean(axis=0))
     axes = np.linalg.eigh(inputs.T @ inputs)[1][:, -min(_AXES, min(inputs.shape) // 4) :]
     return Encoding(weights, typical, logs.mean(axis=0), axes, np.quantile(_residuals(inputs, axes), 0.95))
 
 
-def _logs(reads: np.ndarray, weights: np.ndarray, typical: np.ndarray) -> np.ndarray:
+def _levels(reads: np.ndarray, weights: np.ndarray, typical: np.ndarray) -> np.ndarray:
     total = (np.sqrt(np.sqrt(reads)) * weights) @ typical**-0.25
     size = np.where(total > 0, total / np.maximum(weights.sum(axis=1), 1e-9), 1) ** 4
-    logs = np.log2(reads / size[:, None] + 1)
+    return reads / size[:, None]
+
+
+def _logs(levels: np.ndarray) -> np.ndarray:
+    logs = np.log2(levels + 1)
     return logs - 0.6 * np.maximum(logs - _KNEE, 0)
 
 

@@ -1,8 +1,8 @@
-"""A network with one hidden layer, trained on a stream of batches that never repeat."""
+"""A network with one hidden layer, trained on a stream of batches."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,11 +31,10 @@ class Network(NamedTuple):
 
 
 def average(networks: Sequence[Network]) -> Network:
-    """One wider network whose scores are the mean of theirs."""
+    """One wider network whose scores are the mean of theirs, rounded to the half precision in which it is saved."""
     hidden, hidden_bias, output, output_bias = zip(*networks, strict=True)
-    return Network(
-        np.hstack(hidden), np.hstack(hidden_bias), np.vstack(output) / len(networks), np.mean(output_bias, axis=0)
-    )
+    parts = np.hstack(hidden), np.hstack(hidden_bias), np.vstack(output) / len(networks), np.mean(output_bias, axis=0)
+    return Network(*(part.astype(np.float16).astype(np.float32) for part in parts))
 
 
 def gradients(network: Network, inputs: np.ndarray, targets: np.ndarray, kept: np.ndarray) -> Network:
@@ -49,14 +48,14 @@ def gradients(network: Network, inputs: np.ndarray, targets: np.ndarray, kept: n
 
 
 def train_network(
-    next_batch: Callable[[], tuple[np.ndarray, np.ndarray]],
+    batches: Iterator[tuple[np.ndarray, np.ndarray]],
     sizes: tuple[int, int, int],
     steps: int,
     rng: np.random.Generator,
 ) -> Network:
     """AdamW (Loshchilov and Hutter 2019) with dropout, smoothed labels and a rate that rises briefly, then falls.
 
-    `sizes` counts the inputs, hidden units and classes; `next_batch` gives float32 inputs and class codes.
+    `sizes` counts the inputs, hidden units and classes; `batches` gives float32 inputs and class codes.
     """
     from mirlib.models.tissue.adam import adam_step  # prediction needs no compiler
 
@@ -66,8 +65,7 @@ def train_network(
     network = Network(first, np.zeros(width, np.float32), second, np.zeros(n_classes, np.float32))
     moments = [np.zeros((2, part.size), np.float32) for part in network]
     targets = np.eye(n_classes, dtype=np.float32) * (1 - _SMOOTHING) + _SMOOTHING / n_classes
-    for step in range(steps):
-        inputs, codes = next_batch()
+    for step, (inputs, codes) in zip(range(steps), batches, strict=False):
         kept = rng.random((len(codes), width), np.float32) >= _DROPOUT
         rate = _RATE * min(20 * (step + 1) / steps, 1 - step / steps)
         slopes = gradients(network, inputs, targets[codes], kept)

@@ -2,152 +2,216 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
 
-from mirlib.cohort import Cohort
+from mirlib.classify.calibration import calibration_slope
+from mirlib.cohort import Provenance
 from mirlib.errors import InputError
-from mirlib.evaluate.splits import share_splits
-from mirlib.models.tissue.distortion import Distortions
+from mirlib.evaluate.splits import patient_codes, share_splits
+from mirlib.models.tissue.distortion import FEW, Distortions
 from mirlib.models.tissue.encoding import Encoding, learn_encoding
-from mirlib.models.tissue.families import Family, family_totals, find_families
+from mirlib.models.tissue.labels import CANCERS, NORMAL, is_tissue, origin_of
 from mirlib.models.tissue.model import MIN_DETECTED, TissueModel, familiarity
 from mirlib.models.tissue.network import Network, average, train_network
 from mirlib.names import MirBase
 from mirlib.parallel import parallel_map
+from mirlib.preprocess.families import Family, family_totals, find_families
+
+__all__ = ["TissueClassifier", "as_precursors"]
 
 _BATCH, _CHIMERAS = 128, 24
 _LEAST_RPM = 2  # a family is worth reading if a quarter of some class reaches this
-_SPOILED_AT_HOME = 0.3
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """How a model is trained.
+@dataclass(eq=False, repr=False)
+class TissueClassifier(ClassifierMixin, BaseEstimator):
+    """Learns a `TissueModel`. As a scikit-learn classifier, it can be tested with `cross_predict`.
 
-    Attributes
+    Parameters
     ----------
+    mirbase
+        Says which precursors share a mature miRNA. Without it, each stands alone.
+    groups
+        Each sample's patient, by sample id; for a material, its study. By default all samples are unrelated.
     steps, width, members
         The robust network is the average of `members` networks of `width` hidden units, which each see `steps`
         batches. The home network sees half as many.
     distorted
-        The share of the robust network's batches that is made to look like another laboratory's.
+        The share of the robust network's samples that is made to look like another laboratory's.
     balance
         A class of n samples has a prior in proportion to `n^(1 - balance)`: 1 makes all classes equal.
-    hosts
-        The classes that may surround a tumour, with their weights.
     held_out
-        The share of patients that set the temperature and the threshold, and are not trained on. With 0, the model
-        never abstains and its probabilities are not calibrated.
+        The share of patients that set the temperature and the thresholds, and are not trained on. With 0, no
+        sample is too unfamiliar, and the probabilities are not calibrated.
     abstain
-        The share of the held-out samples that fall below the threshold.
+        The share of the held-out samples that fall below a threshold.
+    min_normals
+        The normal samples that an organ needs before the model may call it malignant or not. By the rule of three,
+        fewer than 30 cannot show that under a tenth of its healthy tissue passes for cancer.
+    provenance
+        Where the training data are from. The model records their name, and whether they are simulated.
+    seed
+        Decides everything random.
+
+    Attributes
+    ----------
+    model_
+        The locked model.
     """
 
-    steps: int = 3000
-    width: int = 384
+    mirbase: MirBase | None = None
+    groups: pd.Series | None = None
+    steps: int = 2500
+    width: int = 256
     members: int = 1
     distorted: float = 0.9
     balance: float = 0.5
-    hosts: Mapping[str, float] = field(default_factory=dict)
-    descriptions: Mapping[str, str] = field(default_factory=dict)
     held_out: float = 0.1
     abstain: float = 0.03
+    min_normals: int = 30
+    provenance: Provenance | None = None
     seed: int = 0
 
+    def __sklearn_clone__(self) -> TissueClassifier:
+        """The parameters are never changed, and a deep copy of miRBase is slow."""
+        return replace(self)
 
-def train_tissue_model(cohort: Cohort, mirbase: MirBase, recipe: Recipe) -> TissueModel:
-    """Everything is learned from `cohort`: complete precursor counts, with `label` and `tumour` in its samples."""
-    if recipe.steps < 2 or recipe.members < 1 or not (0 <= recipe.abstain < 1 and 0 <= recipe.distorted <= 1):
-        raise InputError(
-            "`abstain` and `distorted` are shares from 0 to 1, and training needs a network and two steps."
+    def fit(self, X: pd.DataFrame, y: ArrayLike) -> TissueClassifier:
+        """Learn everything from these samples.
+
+        Parameters
+        ----------
+        X
+            Counts of precursors.
+        y
+            A TCGA code for a cancer, or `normal <organ>`; these samples are complete, and from one laboratory. Any
+            other label is a material without cancer, such as `immune cells`, from other laboratories.
+        """
+        if self.steps < 2 or self.members < 1 or not (0 <= self.abstain < 1 and 0 <= self.distorted <= 1):
+            raise InputError("`abstain` and `distorted` are shares from 0 to 1, and training needs a network.")
+        labels = np.asarray(y, str)
+        self.classes_, codes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        groups = patient_codes(None if self.groups is None else self.groups.loc[X.index], len(X))
+        held, tissue = np.zeros(len(X), bool), is_tissue(labels)
+        if self.held_out:
+            held[share_splits(codes, 1 - self.held_out, 1, groups, self.seed)[0][1]] = True
+        held &= tissue
+
+        families, rpm = _useful_families(X, self.mirbase or MirBase(), codes, ~held & tissue & (sizes >= FEW)[codes])
+        encoding = learn_encoding(rpm[~held & tissue])
+        levels = np.where(np.isnan(rpm), np.nan, encoding.levels(np.nan_to_num(rpm), ~np.isnan(rpm)))
+        stems = np.unique([family.stem for family in families], return_inverse=True)[1]
+        source = Distortions(levels[~held], labels[~held], groups[~held], stems, np.random.default_rng(self.seed))
+        home, *members = parallel_map(lambda number: self._network(source, encoding, number), range(self.members + 1))
+
+        organs = {origin_of(label) for label in self.classes_ if label in CANCERS}
+        provenance = self.provenance or Provenance("a cohort")
+        self.model_ = TissueModel(
+            classes={label: CANCERS.get(label, [label])[0] for label in self.classes_.tolist()},
+            compared=sorted(organ for organ in organs if (labels == NORMAL + organ).sum() >= self.min_normals),
+            families=families,
+            encoding=encoding,
+            robust=average(members),
+            home=average([home]),
+            trained_on=f"{(~held).sum():,} samples of {provenance.name}",
+            simulated=provenance.kind == "simulated",
         )
-    labels, codes = np.unique(cohort.labels, return_inverse=True)
-    tumour = cohort.samples["tumour"].to_numpy(bool)
-    train, held = np.arange(len(codes)), np.arange(0)
-    if recipe.held_out:
-        train, held = share_splits(codes, 1 - recipe.held_out, 1, cohort.patients, recipe.seed)[0]
+        if held.any():
+            self.model_ = self._calibrated(source, levels[held], codes[held])
+        return self
 
-    families, rpm = _useful_families(cohort, mirbase, codes, train)
-    encoding = learn_encoding(rpm[train])
-    sizes = np.bincount(codes[train])
-    host_weights = (np.array([recipe.hosts.get(label, 0) for label in labels]) / sizes)[codes[train]]
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        """Each sample's likeliest class. `model_.predict` gives the whole answer, and may abstain.
 
-    stems = np.unique([family.stem for family in families], return_inverse=True)[1]
+        Parameters
+        ----------
+        X
+            Counts or RPM, under the names of any release of miRBase.
+        """
+        totals = family_totals(X, self.model_.families)
+        return self.classes_[self.model_._scores(np.nan_to_num(totals), ~np.isnan(totals))[:, :-1].argmax(axis=1)]
 
-    def source(stream: int) -> Distortions:
-        return Distortions(rpm[train], codes[train], host_weights, stems, np.random.default_rng([recipe.seed, stream]))
+    def _network(self, shared: Distortions, encoding: Encoding, number: int) -> Network:
+        """Network 0 is the home network."""
+        source = copy(shared)
+        source.rng = np.random.default_rng([self.seed, number + 1])
+        spoil, share, steps = (
+            (source.abroad, self.distorted, self.steps)
+            if number
+            else (source.at_home, self.distorted / 6, self.steps // 2)
+        )
+        sizes = np.bincount(source.codes)
+        chances = sizes[source.codes] ** -float(self.balance)
 
-    def train_one(member: int) -> Network:
-        if member < recipe.members:
-            return _train(source(member), Distortions.abroad, tumour[train], encoding, recipe)
-        at_home = replace(recipe, steps=recipe.steps // 2, distorted=min(_SPOILED_AT_HOME, recipe.distorted))
-        return _train(source(member), Distortions.at_home, tumour[train], encoding, at_home)
+        def batch(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            rpm, codes = source.rpm[rows], source.codes[rows]
+            rpm[:_CHIMERAS] = source.chimeras(rpm[:_CHIMERAS], codes[:_CHIMERAS])
+            codes[:_CHIMERAS] = len(sizes)
+            return encoding.encode(*spoil(rpm, codes, share)), codes
 
-    *members, home = parallel_map(train_one, range(recipe.members + 1), "Training" if recipe.members > 1 else None)
-    model = TissueModel(
-        {label: recipe.descriptions.get(label, label) for label in labels},
-        families,
-        encoding,
-        _as_stored(average(members)),
-        _as_stored(home),
-        temperature=1.0,
-        threshold=float(np.finfo(np.float32).min),
-        trained_on=f"{len(train):,} samples of {cohort.provenance.name}",
-        simulated=cohort.provenance.kind == "simulated",
-    )
-    if not len(held):
-        return model
-    own, abroad = model.scores(rpm[held], np.ones_like(rpm[held], bool)), source(recipe.members + 1).abroad
-    away = [model.scores(*abroad(rpm[part], tumour[part], 1)) for part in np.array_split(held, len(held) // _BATCH + 1)]
-    temperature = _best_temperature(np.vstack([own, *away])[:, :-1], np.tile(codes[held], 2))
-    return replace(model, temperature=temperature, threshold=float(np.quantile(familiarity(own), recipe.abstain)))
+        def batches() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+            # A batch costs more to distort than to learn from, so each is shown three times, 50 steps apart.
+            while True:
+                yield from 3 * [*map(batch, source.rng.choice(len(chances), (50, _BATCH), p=chances / chances.sum()))]
+
+        return train_network(batches(), (source.rpm.shape[1], self.width, len(sizes) + 1), steps, source.rng)
+
+    def _calibrated(self, source: Distortions, rpm: np.ndarray, codes: np.ndarray) -> TissueModel:
+        """The temperature and thresholds, from held-out tissue as it is and as other laboratories would see it."""
+        parts = np.array_split(np.arange(len(rpm)), len(rpm) // _BATCH + 1)
+        own = self.model_._scores(rpm, np.ones_like(rpm, bool))
+        away = [self.model_._scores(*source.abroad(rpm[part], codes[part], 1)) for part in parts]
+        scores, twice = np.vstack([own, *away]), np.tile(codes, 2)
+        return replace(
+            self.model_,
+            temperature=1 / float(calibration_slope(scores[:, :-1], twice, balanced=False)),
+            threshold=float(np.quantile(familiarity(own), self.abstain)),
+            tumour_threshold=float(
+                np.quantile(familiarity(scores[source.cancer[twice]][:, source.cancer]), self.abstain)
+            ),
+        )
 
 
 def _useful_families(
-    cohort: Cohort, mirbase: MirBase, codes: np.ndarray, train: np.ndarray
+    counts: pd.DataFrame, mirbase: MirBase, codes: np.ndarray, choosers: np.ndarray
 ) -> tuple[list[Family], np.ndarray]:
-    """The families that the training samples express, and all samples' RPM in them."""
-    families = find_families(tuple(cohort.values.columns), mirbase)
-    reads = family_totals(cohort.values, families)
-    if np.isnan(reads).any():
-        raise InputError("Training needs a count of every precursor in every sample.")
-    rpm = reads * (1e6 / reads.sum(axis=1, keepdims=True))
-    useful = pd.DataFrame(rpm[train] >= _LEAST_RPM).groupby(codes[train]).mean().max().to_numpy() >= 0.25
-    if useful.sum() < MIN_DETECTED or codes.max() < 1:
-        raise InputError(f"Training needs two classes and {MIN_DETECTED} expressed miRNAs.")
+    """The families that the `choosers` express, and all samples' RPM in them."""
+    families = find_families(tuple(counts.columns), mirbase)
+    reads = family_totals(counts, families)
+    rpm = reads * (1e6 / np.nansum(reads, axis=1, keepdims=True))
+    useful = pd.DataFrame(rpm[choosers] >= _LEAST_RPM).groupby(codes[choosers]).mean().max().to_numpy() >= 0.25
+    if useful.sum() < MIN_DETECTED or codes.max() < 1 or np.isnan(rpm[choosers]).any():
+        raise InputError(
+            f"Training needs two classes, {MIN_DETECTED} expressed miRNAs, and a count of every precursor in each "
+            "tissue sample. A tissue's label is a TCGA code or `normal <organ>`."
+        )
     return list(compress(families, useful)), np.ascontiguousarray(rpm[:, useful])
 
 
-def _train(source: Distortions, spoil: Callable, tumour: np.ndarray, encoding: Encoding, recipe: Recipe) -> Network:
-    sizes = np.bincount(source.codes)
-    chances = sizes[source.codes] ** -float(recipe.balance)
-    batches = iter(source.rng.choice(len(chances), (recipe.steps, _BATCH), p=chances / chances.sum()))
+def as_precursors(values: pd.DataFrame, precursors: Sequence[str], mirbase: MirBase) -> pd.DataFrame:
+    """Mature miRNAs' reads under the names of precursors, so that they can join a table of precursor counts.
 
-    def next_batch() -> tuple[np.ndarray, np.ndarray]:
-        rows = next(batches)
-        rpm, codes = source.rpm[rows], source.codes[rows]
-        rpm[:_CHIMERAS] = source.chimeras(rpm[:_CHIMERAS], codes[:_CHIMERAS])
-        codes[:_CHIMERAS] = len(sizes)
-        return encoding.encode(*spoil(source, rpm, tumour[rows], recipe.distorted)), codes
+    Each family's sum stands under its first precursor, and the others are NaN. So is a family that `values` lacks, or
+    merges with another in a name such as `hsa-miR-23a-3p/23b-3p`.
 
-    return train_network(next_batch, (source.rpm.shape[1], recipe.width, len(sizes) + 1), recipe.steps, source.rng)
-
-
-def _as_stored(network: Network) -> Network:
-    """Rounded to half precision, so that the saved model gives the same answers."""
-    return Network(*(part.astype(np.float16).astype(np.float32) for part in network))
-
-
-def _best_temperature(scores: np.ndarray, codes: np.ndarray) -> float:
-    """The divisor of the scores with the least log loss (Guo et al. 2017)."""
-
-    def loss(temperature: float) -> float:
-        return -float(log_softmax(scores.astype(float) / temperature, axis=1)[np.arange(len(codes)), codes].mean())
-
-    return float(minimize_scalar(loss, bounds=(0.2, 5), method="bounded").x)
+    Parameters
+    ----------
+    values
+        Counts, with the samples in rows.
+    precursors
+        The columns of the other table.
+    mirbase
+        Says which mature miRNAs come from which precursor.
+    """
+    families = find_families(tuple(precursors), mirbase)
+    totals = family_totals(values.filter(regex="^[^/]*$"), families, mirbase)
+    firsts = ["hsa-" + family.name.removesuffix(" family") for family in families]
+    return pd.DataFrame(totals, values.index, firsts).reindex(columns=precursors)
