@@ -35,7 +35,6 @@ _TARGET_COLUMNS = {
     "gene": ("gene", "target gene", "gene symbol", "target", "symbol"),
     "source": ("source", "database"),
 }
-_HUMAN = 9606
 _N_SIMULATED_MIRNAS, _N_SIMULATED_GENES = 1000, 2000
 
 
@@ -68,8 +67,8 @@ def load_targets(mirnas: Iterable[str], source: str | Path | None = None, demo: 
     matches = load_mirbase(demo, required=is_public).match(mirnas, table["mirna"].unique(), across_kinds=True)
     names = pd.Series(matches, dtype=object).explode().dropna().astype("str").rename_axis("name")
     rows = names.reset_index(name="mirna").merge(table, on="mirna")
-    keys = [pd.Categorical(rows["name"], names.index.unique()), pd.Categorical(rows["gene"])]
-    listings = pd.DataFrame({"mirna": keys[0], "gene": keys[1], "sources": rows["source"] + "+"}).drop_duplicates()
+    keys = {"mirna": pd.Categorical(rows["name"], names.index.unique()), "gene": pd.Categorical(rows["gene"])}
+    listings = pd.DataFrame(keys | {"sources": rows["source"] + "+"}).drop_duplicates()
     pairs = listings.sort_values("sources").astype({"sources": object}).groupby(["mirna", "gene"]).sum()
     return pairs["sources"].astype("category").cat.rename_categories(lambda joined: joined[:-1]).reset_index()
 
@@ -138,7 +137,7 @@ def _parse_gene_ids(path: Path) -> pd.DataFrame:
 
 
 def _parse_targets(mirtarbase: Path, mirdb: Path, sites: Path, families: Path) -> pd.DataFrame:
-    members = read_r(families).query(f"`Species ID` == {_HUMAN}")
+    members = read_r(families).query("`Species ID` == 9606")  # human
     # A site belongs to a seed, and so to every miRNA that has this seed.
     conserved = read_r(sites).merge(members, left_on="miRNA family", right_on="Seed+m8")
     rows = [

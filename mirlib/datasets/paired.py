@@ -92,7 +92,9 @@ def _load(keys: Mapping[str, Any], two_classes: bool, twin: Cohort | None = None
         return replace(cohort.take(shared), samples=twin.samples.loc[shared])
     labels, sides = cohort.labels.map(label_key, na_action="ignore"), {}
     for name, (key, default) in zip((TUMOUR, NORMAL), _DEFAULT_LABELS.items(), strict=True):
-        wanted = pd.Series(keys.get(key, default), dtype=object)
+        # `-p control None` arrives as text, and names a class only if there is one so called.
+        is_unset = key not in keys or (keys[key] == "None" and not labels.eq("none").any())
+        wanted = pd.Series(default if is_unset else keys[key], dtype=object)
         sides[name] = labels.isin(wanted.map(label_key))
         if not sides[name].any():
             raise unknown_name(f"`{key}` of {cohort.provenance.name}", wanted[0], cohort.labels.dropna().unique())

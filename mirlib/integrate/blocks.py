@@ -13,14 +13,19 @@ from scipy import sparse, stats
 from mirlib.cohort import Cohort, Provenance
 from mirlib.errors import listed
 from mirlib.evaluate.splits import patient_codes, shuffled_labels
-from mirlib.integrate.screen import screen_markers
+from mirlib.integrate.screen import SCORES, screen_markers
 from mirlib.preprocess.gaps import complete_log
 from mirlib.preprocess.scales import standardized
 
 __all__ = ["Blocks"]
 
 _BLOCK_OF = {"mirna": "miRNA", "gene": "mRNA"}
-_FEWEST_PAIRED = 8
+
+
+def _positions(names: pd.Series, features: pd.Index) -> np.ndarray:
+    """Each name's position among the features, or -1. A name that recurs is looked up once."""
+    codes, distinct = pd.factorize(names)
+    return features.get_indexer(distinct.astype(features.dtype))[codes]
 
 
 class Blocks(dict[str, Cohort]):
@@ -39,7 +44,8 @@ class Blocks(dict[str, Cohort]):
     def __init__(self, name: str, cohorts: Mapping[str, Cohort]) -> None:
         super().__init__(cohorts)
         self.name = name
-        self._scores: dict[str, pd.DataFrame] = {}
+        # The last row stays NaN, for the features that are not measured.
+        self._scores = {block: np.full((part.values.shape[1] + 1, len(SCORES)), np.nan) for block, part in self.items()}
 
     @cached_property
     def shared(self) -> pd.Index:
@@ -49,7 +55,7 @@ class Blocks(dict[str, Cohort]):
     @property
     def is_paired(self) -> bool:
         """Whether eight samples or more have both miRNAs and genes."""
-        return len(self) == 2 and len(self.shared) >= _FEWEST_PAIRED
+        return len(self) == 2 and len(self.shared) >= 8
 
     @cached_property
     def samples(self) -> pd.DataFrame:
@@ -75,7 +81,7 @@ class Blocks(dict[str, Cohort]):
             A table with the columns `mirna` and `gene`. These become categories of all the measured features.
         """
         r = self.correlations
-        row, column = r.index.get_indexer(pd.Index(pairs["mirna"])), r.columns.get_indexer(pd.Index(pairs["gene"]))
+        row, column = _positions(pairs["mirna"], r.index), _positions(pairs["gene"], r.columns)
         mirnas, genes = pd.Categorical.from_codes(row, r.index), pd.Categorical.from_codes(column, r.columns)
         return pairs.assign(mirna=mirnas, gene=genes, r=r.to_numpy()[row, column])[(row >= 0) & (column >= 0)]
 
@@ -100,11 +106,11 @@ class Blocks(dict[str, Cohort]):
         kind
             `mirna` or `gene`.
         """
-        row, names = pd.factorize(pairs[kind])
-        known = self._scores.get(kind)
-        new = screen_markers(self[_BLOCK_OF[kind]], names if known is None else names[~names.isin(known.index)])
-        self._scores[kind] = known = pd.concat([known, new])
-        return pairs.assign(**{f"{kind}_{name}": x.to_numpy()[row] for name, x in known.reindex(names).items()})
+        cohort, known = self[_BLOCK_OF[kind]], self._scores[_BLOCK_OF[kind]]
+        rows = _positions(pairs[kind], cohort.values.columns)
+        if len(new := np.setdiff1d(rows[np.isnan(known[rows, 0])], -1)):
+            known[new] = screen_markers(cohort, cohort.values.columns[new])
+        return pd.concat([pairs, pd.DataFrame(known[rows], pairs.index, [f"{kind}_{name}" for name in SCORES])], axis=1)
 
     def with_estimated_mirnas(self, links: pd.DataFrame) -> Blocks:
         r"""The genes, and miRNAs estimated from them: :math:`\hat m = \sum_g r_g z_g / G`.
@@ -119,7 +125,7 @@ class Blocks(dict[str, Cohort]):
             between standardised values. A miRNA none of whose genes is measured is left out.
         """
         genes = self["mRNA"]
-        links = links[genes.values.columns.get_indexer(pd.Index(links["gene"])) >= 0]
+        links = links[_positions(links["gene"], genes.values.columns) >= 0]
         (row, targets), (column, mirnas) = pd.factorize(links["gene"]), pd.factorize(links["mirna"])
         weights = sparse.csc_array(
             (links["r"] / np.bincount(column)[column], (row, column)), (len(targets), len(mirnas))

@@ -17,8 +17,8 @@ from mirlib.preprocess.scales import standardized
 __all__ = ["screen_markers"]
 
 TUMOUR, NORMAL = "tumour", "normal"
-_PERMUTATIONS = 10**6
-_MARKERS_AT_ONCE = 500
+SCORES = ["ba", "auc", "p", "shift"]
+_PERMUTATIONS, _MARKERS_AT_ONCE = 10**6, 500
 
 
 def screen_markers(cohort: Cohort, features: Iterable[str] | None = None, case: object = TUMOUR) -> pd.DataFrame:
@@ -46,12 +46,12 @@ def screen_markers(cohort: Cohort, features: Iterable[str] | None = None, case: 
     if features is not None:
         values = values.iloc[:, np.setdiff1d(values.columns.get_indexer(pd.Index(features)), -1)]
     if values.empty:
-        return pd.DataFrame(index=values.columns, columns=["ba", "auc", "p", "shift"], dtype=float)
+        return pd.DataFrame(index=values.columns, columns=SCORES, dtype=float)
     key = 2 * patient_codes(cohort.patients, len(values)) + (cohort.labels == cohort.find_label(case)).to_numpy()
     if len(np.unique(key)) < len(key):
         values, key = values.groupby(key).mean(), np.unique(key)
     is_case = key % 2 == 1
-    if min(is_case.sum(), (~is_case).sum()) < 2 or values.isna().any(axis=None):
+    if min(is_case.sum(), (~is_case).sum()) < 2 or np.isnan(values.to_numpy(float)).any():
         raise InputError(f"{cohort.provenance.name} needs two patients in each class, and no missing values.")
     # At this cost, balanced class weights come to 1 in the larger class.
     cost = 2 * max(is_case.mean(), 1 - is_case.mean())

@@ -26,7 +26,9 @@ def test_assays_with_their_own_ids_are_paired_by_a_column():
 
 def test_several_labels_can_make_one_class():
     sheet = SAMPLES.assign(label=["early"] * 4 + ["late"] * 4 + ["cyst"] + ["Normal"] * 5)
-    labels = load_blocks(ENTRY | {"samples": sheet, "case": ["Early", "late"]}, "discovery")["mRNA"].labels
+    labels = load_blocks(ENTRY | {"samples": sheet, "case": ["Early", "late"], "control": "None"}, "discovery")[
+        "mRNA"
+    ].labels
     assert labels.tolist() == ["tumour"] * 8 + ["normal"] * 5
 
 

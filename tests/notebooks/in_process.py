@@ -5,16 +5,17 @@ from types import SimpleNamespace
 import nbformat
 
 from mirlib.report import notebooks
+from mirlib.report.parameters import typed
 
 
-def definitions(number, out, until, **parameters):
-    """The notebook's names after a demo run of its cells, up to the first whose source holds `until`."""
+def definitions(number, out, until="run.finish()", **parameters):
+    """The notebook's names after its cells have run, up to the first whose source holds `until`."""
     names = {}
     for cell in nbformat.read(notebooks.find(number), 4).cells:
         if cell.cell_type == "code":
             exec(cell.source, names)
             if "parameters" in cell.metadata.get("tags", []):
-                names |= {"demo": True, "out": str(out)} | parameters
+                names |= {"demo": "matrix" not in parameters, "out": str(out)} | typed(parameters, names)
             if until in cell.source:
                 return SimpleNamespace(**names)
     raise LookupError(f"No cell holds {until}.")

@@ -1,8 +1,4 @@
 import gzip
-import json
-import os
-import subprocess
-import sys
 from functools import partial
 from http.server import SimpleHTTPRequestHandler
 
@@ -16,6 +12,7 @@ from mirlib.datasets import annotation
 from mirlib.datasets.simulate_pairs import simulate_blocks
 from mirlib.report.parameters import read_yaml
 from tests.loopback import serving
+from tests.notebooks.in_process import definitions
 
 
 def write_files(folder, noise=False):
@@ -63,12 +60,11 @@ def test_a_user_s_paired_cohort(user_run, tmp_path, monkeypatch):
     assert run.results["pair_balanced_accuracy"] > 0.9 and "targets beat random genes" in run.results["findings"][0]
 
 
-def test_three_cohorts_with_meaningless_labels_give_no_marker(user_run, tmp_path, monkeypatch):
+def test_three_cohorts_with_meaningless_labels_give_no_marker(tmp_path, monkeypatch):
     write_files(tmp_path, noise=True)
     monkeypatch.chdir(tmp_path)
-    run = user_run("04", **read_yaml(NOTEBOOKS / "params" / "04_three_cohorts.yaml"))
-    assert run.results["marker_pairs"] == 0 and run.table("table1").empty
-    assert run.results["mirna_balanced_accuracy"] < 0.7
+    steps = definitions("04", tmp_path, **read_yaml(NOTEBOOKS / "params" / "04_three_cohorts.yaml"))
+    assert steps.markers.empty and steps.best["leak-free"].max() < 0.7
 
 
 def publish(root, accession, platform, cohort, entry):
@@ -97,7 +93,7 @@ def publish(root, accession, platform, cohort, entry):
         (root / path).write_bytes(gzip.compress(f"{top}!{kind}_table_begin\n{body}!{kind}_table_end\n".encode()))
 
 
-def test_the_geo_parameter_file_on_a_loopback_server(tmp_path):
+def test_the_geo_parameter_file_on_a_loopback_server(tmp_path, monkeypatch):
     file = NOTEBOOKS / "params" / "04_geo.yaml"
     entries = [entry for role in read_yaml(file).values() for entry in role]
     for site, entry in enumerate(entries, 20):
@@ -106,16 +102,12 @@ def test_the_geo_parameter_file_on_a_loopback_server(tmp_path):
         if "matrix" in entry:
             publish(tmp_path, entry["matrix"], "GPL7723", assays["miRNA"], entry)
     with serving(partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
-        local = {"MIRLIB_GEO_URL": server.url, "no_proxy": "127.0.0.1"}
-        environment = os.environ | local | {"MIRLIB_MIRROR": "", "MIRLIB_CACHE": str(tmp_path / "cache")}
-        command = [sys.executable, "-m", "mirlib", "run", "04", "--demo", "-f", file, "--out", tmp_path / "out"]
-        done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    folder = tmp_path / "out" / "04_pdac_integration"
-    retests = pd.read_csv(folder / "tables" / "retests.csv", index_col="cohort")
-    assert retests.index.tolist() == [entry["name"] for entry in entries]
-    assert retests["accuracy of the miRNA"].min() > 0.9
-    assert json.loads((folder / "results.json").read_text())["marker_pairs"] >= 30
+        for name, value in {"GEO_URL": server.url, "MIRROR": "", "CACHE": str(tmp_path / "cache")}.items():
+            monkeypatch.setenv(f"MIRLIB_{name}", value)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        steps = definitions("04", tmp_path, "again = ", **read_yaml(file))
+    assert steps.again.columns.tolist() == [entry["name"] for entry in entries]
+    assert steps.again.mean().min() > 0.9 and len(steps.markers) >= 30
 
 
 def test_the_real_replication(real_run):
@@ -134,7 +126,7 @@ def test_the_real_replication(real_run):
     assert claims.query("verdict == 'not run'").index.tolist() == ["04.weak_in_lymphoma"]
 
 
-def test_the_template_runs_offline(user_run, monkeypatch):
+def test_the_template_runs_offline(tmp_path, monkeypatch):
     monkeypatch.chdir(NOTEBOOKS.parent)
-    run = user_run("04", **read_yaml(NOTEBOOKS / "params" / "04_template.yaml"))
-    assert run.results["simulated"] and run.results["marker_pairs"] >= 2 and run.results["shuffled_label_pairs"] < 0.5
+    steps = definitions("04", tmp_path, **read_yaml(NOTEBOOKS / "params" / "04_template.yaml"))
+    assert steps.run.simulated and len(steps.markers) >= 2 and steps.shuffled < 0.5

@@ -70,7 +70,7 @@ def test_the_best_pair_in_noise_looks_good_only_with_leakage(tmp_path):
     )
     sheet = pd.DataFrame({"label": ["tumour", "normal"] * 20}, ids)
     own = {"matrix": mirnas, "mrna_matrix": genes, "samples": sheet, "scale": "log", "mrna_scale": "log"}
-    offline = {"demo": False, "targets": tmp_path / "t.csv", "gene_sets": None, "other_cancers": []}
+    offline = {"targets": tmp_path / "t.csv", "gene_sets": None, "other_cancers": []}
     steps = definitions("04", tmp_path, "def accuracies", **own, **offline)
     assert steps.best["chosen on all patients"].mean() > 0.63 and steps.best["leak-free"].mean() < 0.58
     seen = steps.without(ids[:8])

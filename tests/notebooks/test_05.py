@@ -51,7 +51,7 @@ def test_the_real_replication(real_run):
     assert "helps" not in set(run.table("fusion_gain")["answer"])
 
 
-def test_the_template_runs_offline(user_run, monkeypatch):
+def test_the_template_runs_offline(tmp_path, monkeypatch):
     monkeypatch.chdir(NOTEBOOKS.parent)
-    run = user_run("05", **read_yaml(NOTEBOOKS / "params" / "05_template.yaml"))
-    assert run.results["simulated"] and run.results["balanced_accuracy"] > 0.8
+    steps = definitions("05", tmp_path, **read_yaml(NOTEBOOKS / "params" / "05_template.yaml"))
+    assert steps.run.simulated and steps.both > 0.8
