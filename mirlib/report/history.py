@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -57,12 +58,15 @@ class History:
         self.namespace.update(self.parameters)
         self.cell.parameters = self.parameters
 
+    def above(self) -> list[Cell]:
+        """The cells before the one that is running."""
+        return list(takewhile(lambda cell: cell is not self.cell, self.cells.values()))
+
     def current(self) -> list[Cell]:
         """The cells whose records hold under today's parameters. Refuses if one above is out of date."""
-        cells = list(self.cells.values())
-        n_above = next(position for position, cell in enumerate(cells) if cell is self.cell)
+        above = self.above()
         read: set[str] = set()
-        for cell in cells[:n_above]:
+        for cell in above:
             read |= cell.reads
             stale = [name for name in changed(self.parameters, cell.parameters) if name in read]
             if stale and (
@@ -73,7 +77,8 @@ class History:
                     f"results would be mixed. Run from the cell that begins `{cell.source.strip().splitlines()[0]}` "
                     "to the end, or restart the kernel and run all cells."
                 )
-        return cells[:n_above] + [cell for cell in cells[n_above:] if not changed(self.parameters, cell.parameters)]
+        rest = list(self.cells.values())[len(above) :]
+        return above + [cell for cell in rest if not changed(self.parameters, cell.parameters)]
 
     def _next_cell(self, _: object = None) -> None:
         if "out" in self.cell.sets:

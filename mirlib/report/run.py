@@ -88,7 +88,7 @@ class Run:
     @property
     def simulated(self) -> bool:
         """Whether this is a demo, or has described a simulated cohort."""
-        kinds = [source.kind for cell in self._history.cells.values() for source in cell.sources]
+        kinds = [source.kind for cell in [*self._history.above(), self._history.cell] for source in cell.sources]
         return bool(self._history.parameters.get("demo")) or "simulated" in kinds
 
     def repeats(self, demo: Count, default: Count, full: Count) -> Count:
@@ -309,7 +309,7 @@ class Run:
         history.folder.withdraw(history.folder.files - files)
         self.save("results.json", lambda path: write_document(path, "results", results))
         history.reported = history.parameters
-        text = "\n- ".join(["", *findings])
+        text = "\n- ".join(["**This run**", *findings]) if findings else ""
         verdicts = markup.table(pd.DataFrame(judged)[_VERDICT_COLUMNS], "verdicts") if judged else ""
         self._show(markup.prose(text) + verdicts, text)
         # The command's report lists the files itself, and holds no local path.

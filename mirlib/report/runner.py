@@ -16,7 +16,7 @@ from mirlib.report import notebooks, parameters
 from mirlib.report.execute import Job, execute
 from mirlib.report.pages import PAGE_START
 from mirlib.report.scorecard import write_index
-from mirlib.store import begins_with, make_way, movable, new_folder
+from mirlib.store import begins_with, keep, movable, new_folder
 
 # A notebook on the real data holds up to 3 GB.
 _MOST_JOBS_BY_DEFAULT = 4
@@ -48,8 +48,9 @@ def taking(out: Path, jobs: Sequence[Job], inputs: Sequence[Path]) -> Iterator[N
     with lock:
         for job in jobs:
             job.earlier_files(*inputs)
-        movable([claims], begins_with(claims, b"id,claim,published,ours,"))
-        make_way(index, PAGE_START, claims, sweep, inputs=inputs)
+        old = movable([claims], begins_with(claims, b"id,claim,published,ours,"), inputs)
+        if old := old + movable([index, sweep], begins_with(index, PAGE_START), inputs):
+            keep(old, out, Path.rename)
         for job in jobs:
             job.clear_folder()
         yield

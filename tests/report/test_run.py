@@ -141,6 +141,16 @@ def test_edited_and_deleted_cells_take_their_findings_with_them(lab):
     assert lab.results["findings"] == ["Reworded."] and not lab.verdicts
 
 
+def test_a_real_run_after_a_demo_is_not_called_simulated(lab):
+    for demo in (True, False):
+        lab.execute(f"demo = {demo}", "parameters")
+        lab.run("imports")
+        lab.execute("run.say(f'simulated: {run.simulated}')", "early")
+        assert f"simulated: {demo}" in lab.html
+        lab.execute("from mirlib.datasets.simulate import simulate_cohort", "import")
+        assert not lab.execute("if demo: run.describe(simulate_cohort({'a': 2, 'b': 2}))", "late")
+
+
 def test_an_edit_saved_in_the_notebook_is_still_a_change(tmp_path, monkeypatch):
     name = "01_pca_biomarkers"
     edited = tmp_path / f"{name}.ipynb"
