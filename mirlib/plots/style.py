@@ -61,10 +61,11 @@ def legend_outside(ax: Axes) -> None:
 
 def _complete_legend(ax: Axes) -> None:
     """matplotlib leaves a class whose name starts with an underscore out of a legend. Put it back."""
-    hidden = {str(a.get_label()): a for a in [*ax.lines, *ax.collections, *ax.patches, *ax.containers]}
-    hidden = {label: artist for label, artist in hidden.items() if _HIDDEN_LABEL.match(label)}
+    artists: list[Any] = [*ax.lines, *ax.collections, *ax.patches, *ax.containers]
+    hidden = {artist.get_label(): artist for artist in artists if _HIDDEN_LABEL.match(artist.get_label() or "")}
     if hidden and (legend := ax.get_legend()):
-        entries = hidden | dict(zip((text.get_text() for text in legend.texts), legend.legend_handles, strict=True))
+        labels = [text.get_text() for text in legend.texts]
+        entries: dict[str, Any] = hidden | dict(zip(labels, legend.legend_handles, strict=True))
         title = legend.get_title().get_text()
         ax.legend(entries.values(), entries.keys(), title=title, loc="upper left", bbox_to_anchor=(1, 1))
 

@@ -48,9 +48,10 @@ class History:
         # Users' words that markup or a plot would misread, and the parameters in results.json.
         self.literal: set[str] = set()
         self.reported: dict[str, Any] = {}
-        if hasattr(shell := get_ipython(), "kernel"):
+        self._shell: Any = get_ipython()
+        if self._shell and hasattr(self._shell, "kernel"):
             namespace[VARIABLE] = self
-            shell.events.register("pre_run_cell", self._next_cell)
+            self._shell.events.register("pre_run_cell", self._next_cell)
             self._next_cell()
 
     def read_parameters(self) -> None:
@@ -84,10 +85,10 @@ class History:
         if "out" in self.cell.sets:
             # That was the parameters cell, which may compute its values.
             self.read_parameters()
-        request = get_ipython().get_parent()
+        request = self._shell.get_parent()
         self.cell = cell = Cell(request["content"].get("code", ""), self.parameters)
         with suppress(SyntaxError):
-            code = get_ipython().transform_cell(cell.source)
+            code = self._shell.transform_cell(cell.source)
             for node in ast.walk(ast.parse(code)):
                 if isinstance(node, ast.Name):
                     (cell.reads if isinstance(node.ctx, ast.Load) else cell.sets).add(node.id)

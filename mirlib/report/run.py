@@ -17,7 +17,7 @@ from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mirlib.bundled import published_table
+from mirlib.bundled import DATA
 from mirlib.cohort import Cohort
 from mirlib.datasets.download import used_checksums
 from mirlib.errors import listed, unknown_name
@@ -248,7 +248,7 @@ class Run:
         name
             A file in `data/published/`, without its ending.
         """
-        return published_table(name)
+        return pd.read_csv(DATA / "published" / f"{name}.tsv", sep="\t")
 
     def claim(self, claim_id: str, ours: Ours, note: str = "") -> None:
         """Record our figure for one of the paper's claims.
