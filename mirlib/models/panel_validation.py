@@ -21,6 +21,9 @@ from mirlib.stats.replicates import seen_before
 
 __all__ = ["validate_panel"]
 
+# In a large cohort, an AUC below this may beat chance and still sort nobody.
+_LEAST_USEFUL_AUC = 0.6
+
 
 @dataclass(frozen=True, eq=False)
 class Validation:
@@ -109,7 +112,9 @@ def validate_panel(
     n_unknown, low = (locked["prediction"] == "unknown").sum(), performance.auc_interval[0]
     notes = {
         f"Validation samples that were in training are left out: {listed(repeated)}.": len(repeated),
-        "**The panel shows no separation in this cohort,** and calibration cannot mend that.": not low > 0.5,
+        "**The panel shows no separation of any use in this cohort,** and calibration cannot mend that.": (
+            not low > 0.5 or performance.auc < _LEAST_USEFUL_AUC
+        ),
         f"**Its threshold did not carry over:** every best guess is {locked['best_guess'].iloc[0]}.": (
             locked["best_guess"].nunique() == 1
         ),

@@ -84,7 +84,7 @@ def _account(panel: PanelModel, calibrated: PanelModel, cohort: Cohort) -> list[
     if found.p is None:
         verdict = "Controls alone cannot show that the panel separates the classes here. A few known cases would."
     else:
-        verdict = (found.doubt or "the local samples separate as in training").capitalize()
+        verdict = (found.doubt or "the local samples separate in the expected direction").capitalize()
         verdict += f" (AUC {found.auc:.2f}, one-sided p = {found.p:.2g})."
     lines = [
         "SIMULATED: this model rests on simulated data." * calibrated.training.simulated,

@@ -62,7 +62,7 @@ def calibrate(labels, *more, out="local.json"):
 
 @pytest.mark.parametrize(
     ("rows", "options", "said"),
-    [(slice(35, 45), ["--label", "diagnosis"], "separate as in training"), (slice(70, 80), [], "Controls alone")],
+    [(slice(35, 45), ["--label", "diagnosis"], "expected direction"), (slice(70, 80), [], "Controls alone")],
 )
 def test_a_sequencing_panel_moves_to_qpcr(abroad, rows, options, said, capsys):
     assert main(["predict", "model.json", "theirs.csv", "--scale", "ct", "--out", "locked.csv"]) == 0
