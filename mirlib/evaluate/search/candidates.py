@@ -126,7 +126,8 @@ def plan_search(
     panels, chosen = [], dict(search.selectors)
     for name, selector in search.selectors.items():
         if name == FIXED:
-            matches = match_panel(names[features], mirbase)
+            # Matching is slow on a table of genes, few of whose names could be a miRNA's or its accession.
+            matches = match_panel([each for each in names[features] if "mi" in str(each).lower()], mirbase)
             chosen[name] = tuple({names.get_loc(found[0]) for found in matches.values() if found})
             panels += [(name, len(chosen[name]))] * (2 * len(chosen[name]) >= len(matches))
         elif isinstance(selector, BaseEstimator | tuple):

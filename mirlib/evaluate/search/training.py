@@ -14,7 +14,8 @@ from mirlib.classify.linear import Linear
 from mirlib.evaluate.search.study import Study
 from mirlib.preprocess.scales import standardized
 
-# Of a table with more candidates than this, as of genes, selectors rank only those with the largest effects.
+# Of a table with more candidates than this, as of genes, selectors rank only a part: those with the
+# largest effects or, without labels, the most abundant.
 _WIDE, _SHORTLIST = 2_000, 500
 
 
@@ -117,22 +118,23 @@ class TrainingSet(BaseEstimator):
         if isinstance(selector, tuple):
             return np.flatnonzero(np.isin(features, selector))
         if isinstance(selector, BaseEstimator):
-            logs = pd.DataFrame(self._logs(), columns=self.study.cohort.values.columns[features].astype(str))
+            logs = pd.DataFrame(self._logs(slice(None)), columns=self.study.cohort.values.columns[features].astype(str))
             return logs.columns.get_indexer(clone(selector).fit(logs, codes).get_feature_names_out())
         selector = selector(size)
         if not selector.uses_labels:
             if name not in self._label_free:
                 # As in the papers, these see linear values with each sample standardised.
-                logs = self._logs()
+                pool = np.sort(np.argsort(-self.normalization_.mean)[:_WIDE])
+                logs = self._logs(pool)
                 linear = standardized(np.exp2(logs - logs.max()).T).T if logs.shape[1] > 1 else logs
-                self._label_free[name] = np.argsort(-selector.choose(linear, None)[1], kind="stable")
+                self._label_free[name] = pool[np.argsort(-selector.choose(linear, None)[1], kind="stable")]
             return self._label_free[name]
         # The classes take turns, so that an easy class cannot fill the panel with its own markers.
         orders = [pool[np.argsort(-selector.choose(X, y)[1], kind="stable")[:size]] for pool, X, y in targets]
         return np.array(list(dict.fromkeys(np.column_stack(orders).ravel().tolist())))
 
-    def _logs(self) -> np.ndarray:
-        return self.X_ * self.normalization_.sd + self.normalization_.mean
+    def _logs(self, pool: np.ndarray | slice) -> np.ndarray:
+        return self.X_[:, pool] * self.normalization_.sd[pool] + self.normalization_.mean[pool]
 
     def _targets(self, codes: np.ndarray, size: int) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """For each class against the rest: the features to rank, their values, and the class's samples."""
