@@ -78,8 +78,8 @@ def _gse76903() -> Cohort:
 def _twin(name: str, site: int, seed: int) -> Cohort:
     n_tumours, n_normals, scale, gain = _TWINS[name]
     sizes = {"tumour": n_tumours, "normal": n_normals}
-    twin = simulate_cohort(sizes, 120, "log", 30, 0.7, seed, marker_pool=60, site=site, name=name)
+    twin = simulate_cohort(sizes, 120, "log", 30, 0.5, seed, marker_pool=60, site=site, name=name)
     rng = np.random.default_rng([seed, site])
-    levels = gain * twin.values + rng.normal(0, 1, twin.values.shape[1])
+    levels = gain * twin.values + rng.normal(0, 2, twin.values.shape[1])
     measured = {"log": levels, "counts": (2**levels).round()}.get(scale, 2**levels)
     return twin.with_values(measured, scale)
