@@ -32,9 +32,11 @@ def test_the_template_runs_offline_and_leads_with_the_nested_estimate(user_run):
 
 def test_the_real_replication(real_run):
     run = real_run("01")
-    differing = {"sam", "gsmmd_up", "gsmmd_down", "ensemble_rfe"}
-    others = run.claims.drop([f"01.stable_{name}" for name in differing] + ["01.log10_chance_overlap"])
-    assert set(others.dropna(subset="tolerance")["verdict"]) == {"reproduced"}
+    differing = run.claims.query("verdict == 'differs'").index.str.removeprefix("01.")
+    assert set(differing) == {"stable_gsmmd_up", "stable_gsmmd_down", "stable_ensemble_rfe", "log10_chance_overlap"}
+    # The fewer ties the statistic settles, the less stable SAM is.
+    in_file_order, at_random, by_statistic = run.table("sam_readings")["always selected"]
+    assert at_random < run.claims.loc["01.stable_sam", "published"] < in_file_order < by_statistic
     assert run.claims["ours"].notna().all()
     # Sums over R's results for the same 105 pairs.
     pairs = run.table("all_pairs")
