@@ -54,8 +54,11 @@ def golub(demo: bool = False, seed: int = 0) -> Cohort:
 
 def _parse(path: Path) -> pd.DataFrame:
     objects = read_r(path)
-    blocks = [objects[name].to_pandas().T for name in ("Block2", "Block1")]
-    table = pd.concat(blocks, axis=1).rename(columns=str, index=str).rename_axis(index="sample", columns=None)
+    table = (
+        pd.concat(objects[name].to_pandas() for name in ("Block2", "Block1"))
+        .T.rename(columns=str, index=str)
+        .rename_axis(index="sample", columns=None)
+    )
     return table.assign(label=objects["ed"]["classname"].astype(str).rename(str))
 
 

@@ -70,13 +70,13 @@ def _read(entry: Mapping[str, Any], two_classes: bool) -> Blocks:
     if unknown := [key for key in entry if key not in _KEYS]:
         raise unknown_name("cohort key", unknown[0], _KEYS)
     given = {key: value for key, value in entry.items() if value is not None}
-    if not given.keys() & {"matrix", "mrna_matrix"}:
-        raise InputError(f"A cohort needs `matrix`, `mrna_matrix` or both. This one has only: {listed(given)}.")
     for_genes = {key: value for key, value in given.items() if key not in ("matrix", "scale")}
     for_genes |= {key.removeprefix("mrna_"): value for key, value in given.items() if key.startswith("mrna_")}
     cohorts = {"miRNA": _load(given, two_classes)} if "matrix" in given else {}
     if "matrix" in for_genes:
         cohorts["mRNA"] = with_symbols(_load(for_genes, two_classes, cohorts.get("miRNA")))
+    if not cohorts:
+        raise InputError(f"A cohort needs `matrix`, `mrna_matrix` or both. This one has only: {listed(given)}.")
     return Blocks(str(given.get("name") or next(iter(cohorts.values())).provenance.name), cohorts)
 
 
