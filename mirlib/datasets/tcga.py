@@ -1,4 +1,4 @@
-"""TCGA's miRNA sequencing: every sample, and the two sets of classes that the notebooks draw from it."""
+"""TCGA's miRNA sequencing: every sample, and the classes of Rasnic et al."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -55,21 +55,6 @@ def classes_of_2014(cohort: Cohort) -> Cohort:
     """
     cancers = cohort.samples["tumour"] & ~cohort.labels.isin(_NOT_IN_2014)
     return cohort.take(cancers | cohort.labels.isin(_NORMALS_IN_2014))
-
-
-def tissue_classes(cohort: Cohort, min_tumours: int = 30, min_normals: int = 15) -> Cohort:
-    """Every class with enough samples, and colon and rectum as one.
-
-    Parameters
-    ----------
-    cohort
-        The result of `tcga_samples`, or a part of it.
-    min_tumours, min_normals
-        The fewest samples that make a class of a cancer, and of a normal tissue.
-    """
-    labels = cohort.labels.replace(COLORECTAL)
-    enough = labels.map(labels.value_counts()) >= np.where(cohort.samples["tumour"], min_tumours, min_normals)
-    return replace(cohort, samples=cohort.samples.assign(label=labels)).take(enough)
 
 
 def _real() -> Cohort:

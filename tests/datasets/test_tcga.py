@@ -7,7 +7,7 @@ def test_the_twin_has_the_classes_and_repeats_patients():
     atlas = tcga.tcga_samples(demo=True)
     paper = tcga.classes_of_2014(atlas)
     assert atlas.provenance.kind == "simulated"
-    assert (paper.labels.nunique(), tcga.tissue_classes(paper).labels.nunique()) == (27, 26)
+    assert (paper.labels.nunique(), paper.labels.replace(tcga.COLORECTAL).nunique()) == (27, 26)
     assert paper.patients.duplicated().any()
 
 

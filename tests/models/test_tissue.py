@@ -42,8 +42,8 @@ def another_kit(cohort):
 @pytest.fixture(scope="module")
 def parts():
     """Training samples, test samples, and a cancer that training lacks. Only the liver has enough normals."""
-    atlas = tcga.tissue_classes(tcga.tcga_samples(demo=True))
-    known = atlas.with_labels("BRCA", "COAD/READ", "KIRC", "LAML", "LGG", "LIHC", "LUAD", "SARC", "normal liver")
+    atlas = tcga.tcga_samples(demo=True)
+    known = atlas.with_labels("BRCA", "COAD", "KIRC", "LAML", "LGG", "LIHC", "LUAD", "SARC", "normal liver")
     others = [atlas.take(atlas.with_labels("normal kidney").labels.index[:8]), cells.micrornaome(demo=True)]
     values, samples = (pd.concat([getattr(part, name) for part in [known, *others]]) for name in ("values", "samples"))
     both = replace(known, values=values, samples=samples)

@@ -1,7 +1,5 @@
 """From one sample's reads, on any linear scale and any panel, to the tissue networks' inputs."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A network with one hidden layer, trained on a stream of batches."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

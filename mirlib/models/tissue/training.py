@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -143,11 +143,9 @@ class TissueClassifier(ClassifierMixin, BaseEstimator):
         """Network 0 is the home network."""
         source = copy(shared)
         source.rng = np.random.default_rng([self.seed, number + 1])
-        spoil, share, steps = (
-            (source.abroad, self.distorted, self.steps)
-            if number
-            else (source.at_home, self.distorted / 6, self.steps // 2)
-        )
+        # A batch for abroad costs more to make than to learn from, so each is shown three times, 50 steps apart.
+        abroad = source.abroad, self.distorted, self.steps, 3
+        spoil, share, steps, showings = abroad if number else (source.at_home, self.distorted / 6, self.steps // 2, 1)
         sizes = np.bincount(source.codes)
         chances = sizes[source.codes] ** -float(self.balance)
 
@@ -157,12 +155,9 @@ class TissueClassifier(ClassifierMixin, BaseEstimator):
             codes[:_CHIMERAS] = len(sizes)
             return encoding.encode(*spoil(rpm, codes, share)), codes
 
-        def batches() -> Iterator[tuple[np.ndarray, np.ndarray]]:
-            # A batch costs more to distort than to learn from, so each is shown three times, 50 steps apart.
-            while True:
-                yield from 3 * [*map(batch, source.rng.choice(len(chances), (50, _BATCH), p=chances / chances.sum()))]
-
-        return train_network(batches(), (source.rpm.shape[1], self.width, len(sizes) + 1), steps, source.rng)
+        draws = (source.rng.choice(len(chances), (50, _BATCH), p=chances / chances.sum()) for _ in range(steps))
+        batches = (shown for block in draws for shown in showings * [batch(rows) for rows in block])
+        return train_network(batches, (source.rpm.shape[1], self.width, len(sizes) + 1), steps, source.rng)
 
     def _calibrated(self, source: Distortions, rpm: np.ndarray, codes: np.ndarray) -> TissueModel:
         """The temperature and thresholds, from held-out tissue as it is and as other laboratories would see it."""
