@@ -83,7 +83,7 @@ def test_it_names_planted_classes_and_abstains_on_a_new_one(model, parts):
     ],
 )
 def test_a_cancer_is_named_only_in_an_organ_learned_with_and_without_it(model, parts, label, answer):
-    calls = replace(model, threshold=-np.inf).predict(parts[1].with_labels(label))
+    calls = replace(model, temperature=0.3, threshold=-np.inf).predict(parts[1].with_labels(label))
     assert model.compared == ["liver"]
     assert calls[["prediction", "origin", "malignant"]].value_counts().idxmax() == tuple(answer)
     assert (calls["prediction"].isin(CANCERS) == (calls["malignant"] == "yes")).all()

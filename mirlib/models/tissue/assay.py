@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_MIN_SPREAD = 0.85
+_MIN_SPREAD = 0.75  # whole tables of reads have about 1, and those cut to 300 miRNAs 0.8 or more
 _LIKE_READS = 0.8  # other assays favour other miRNAs, and correlate less with sequencing than this
 
 
