@@ -82,7 +82,9 @@ def _read(entry: Mapping[str, Any], two_classes: bool) -> Blocks:
 
 def _load(keys: Mapping[str, Any], two_classes: bool, twin: Cohort | None = None) -> Cohort:
     """`twin` is the miRNA cohort, which lends its sample table to genes of the same samples that have none."""
-    cohort = load_cohort(keys["matrix"], keys.get("samples"), **{k: keys.get(k) for k in ("label", "group", "scale")})
+    cohort = load_cohort(
+        keys["matrix"], keys.get("samples"), label=keys.get("label"), group=keys.get("group"), scale=keys.get("scale")
+    )
     if "pair_by" in keys:
         ids = pd.Index(cohort.samples[find_column(cohort.samples, keys["pair_by"])].astype(str), name="sample")
         cohort = replace(cohort, values=cohort.values.set_axis(ids), samples=cohort.samples.set_axis(ids))
