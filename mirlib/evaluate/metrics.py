@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -66,45 +65,10 @@ def proportion_interval(successes: float, trials: float) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _recalls(truth: ArrayLike, predicted: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    truth, predicted = np.asarray(truth), np.asarray(predicted)
-    classes = np.unique(truth)
-    return classes, np.array([(predicted[truth == label] == label).mean(axis=0) for label in classes])
-
-
-def recall_by_class(truth: ArrayLike, predicted: ArrayLike) -> pd.Series:
-    """The share of each true class that was called correctly."""
-    classes, recalls = _recalls(truth, predicted)
-    return pd.Series(recalls, pd.Index(classes, name="class"), name="recall")
-
-
 def balanced_accuracy(truth: ArrayLike, predicted: ArrayLike) -> Any:
     """The mean recall of the true classes: one number for a vector of calls, one a column for a matrix."""
-    return _recalls(truth, predicted)[1].mean(axis=0)
-
-
-@dataclass(frozen=True)
-class TwoByTwo:
-    """Calls against the truth. `p` is Fisher's two-sided exact p; `odds_ratio` is TP TN / (FP FN)."""
-
-    true_positive: int
-    false_negative: int
-    false_positive: int
-    true_negative: int
-    accuracy: float
-    sensitivity: float
-    specificity: float
-    odds_ratio: float
-    p: float
-
-
-def two_by_two(is_case: ArrayLike, called_case: ArrayLike) -> TwoByTwo:
-    """Count calls against the truth, and test their association."""
-    case, called = np.asarray(is_case, dtype=bool), np.asarray(called_case, dtype=bool)
-    tn, fp, fn, tp = np.bincount(2 * case + called, minlength=4).tolist()
-    odds_ratio, p = stats.fisher_exact([[tp, fn], [fp, tn]])
-    sensitivity, specificity = tp / (tp + fn or np.nan), tn / (tn + fp or np.nan)
-    return TwoByTwo(tp, fn, fp, tn, (tp + tn) / len(case), sensitivity, specificity, float(odds_ratio), float(p))
+    truth, predicted = np.asarray(truth), np.asarray(predicted)
+    return np.mean([(predicted[truth == label] == label).mean(axis=0) for label in np.unique(truth)], axis=0)
 
 
 def empirical_p(observed: ArrayLike, null: ArrayLike) -> Any:

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import StratifiedGroupKFold
 
 from mirlib.cohort import Cohort, label_key
 from mirlib.errors import InputError, unknown_name
-from mirlib.parallel import parallel_map
 
 __all__ = ["share_splits", "site_folds", "stratified_folds"]
 
@@ -104,28 +100,6 @@ def share_splits(
     return [(np.flatnonzero(train), np.flatnonzero(~train)) for train in masks]
 
 
-def out_of_fold(
-    estimator: BaseEstimator, X: ArrayLike, y: ArrayLike, splits: Sequence[Split], method: str = "predict"
-) -> np.ndarray:
-    """Each sample's prediction by a copy of `estimator` that did not see it, with one column a repeat.
-
-    Every sample must be tested equally often, as in `stratified_folds`. The shape is (samples, repeats), with
-    a last axis of classes for `method="predict_proba"`.
-    """
-    rows = X.iloc if isinstance(X, pd.DataFrame) else np.asarray(X)
-    y = np.asarray(y)
-    tested = np.concatenate([test for _, test in splits])
-    if np.ptp(np.bincount(tested, minlength=len(y))):
-        raise ValueError("These splits do not test every sample equally often.")
-
-    def predict(split: Split) -> np.ndarray:
-        train, test = split
-        return getattr(clone(estimator).fit(rows[train], y[train]), method)(rows[test])
-
-    predictions = np.concatenate(parallel_map(predict, splits, "Cross-validating"))
-    return predictions[np.argsort(tested, kind="stable")].reshape(len(y), -1, *predictions.shape[1:])
-
-
 def shuffled_labels(
     codes: np.ndarray, patients: np.ndarray, blocks: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
@@ -143,21 +117,6 @@ def shuffled_labels(
     traded = codes[first]
     traded[~mixed] = dealt(traded[~mixed], blocks[first][~mixed])
     return np.where(mixed[patients], dealt(codes, patients), traded[patients])
-
-
-def counted_splits(labels: pd.Series, sizes: pd.DataFrame, n_splits: int = 1, seed: int = 0) -> list[Split]:
-    """Random splits with fixed class counts. `sizes` has a row a class, and the columns `training` and `testing`."""
-    rng, splits = np.random.default_rng(seed), []
-    for label, needed in (sizes["training"] + sizes["testing"]).items():
-        if (labels == label).sum() < needed:
-            raise InputError(f"The split needs {needed} samples of {label}, and there are {(labels == label).sum()}.")
-    for _ in range(n_splits):
-        drawn = [
-            np.split(rng.permutation(np.flatnonzero(labels == label)), [n_train, n_train + n_test])
-            for label, n_train, n_test in sizes[["training", "testing"]].itertuples()
-        ]
-        splits.append((np.concatenate([part[0] for part in drawn]), np.concatenate([part[1] for part in drawn])))
-    return splits
 
 
 def site_folds(cohort: Cohort, site: str = "site", n_folds: int = 3, seed: int = 0) -> list[Split]:

@@ -92,8 +92,9 @@ def solve_dual(
         end_j = 0.0 if signs[j] > 0 else upper[j]
         room_i, room_j = abs(end_i - alpha[i]), abs(end_j - alpha[j])
         step = min((highest - residual[j]) / curvature, min(room_i, room_j))
-        alpha[i] = end_i if step == room_i else alpha[i] + signs[i] * step
-        alpha[j] = end_j if step == room_j else alpha[j] - signs[j] * step
+        # A multiplier left a rounding error short of its bound would count as on the margin, and set the intercept.
+        alpha[i] = end_i if room_i - step <= 1e-12 * upper[i] else alpha[i] + signs[i] * step
+        alpha[j] = end_j if room_j - step <= 1e-12 * upper[j] else alpha[j] - signs[j] * step
         no_rise[i], no_fall[i] = _blocked(signs[i], upper[i], alpha[i])
         no_rise[j], no_fall[j] = _blocked(signs[j], upper[j], alpha[j])
         for t in range(n):

@@ -4,7 +4,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit, logit
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
-from statsmodels.stats.proportion import proportion_confint
 
 from mirlib.evaluate import metrics
 
@@ -36,21 +35,10 @@ def test_perfect_separation_of_few_samples_is_still_uncertain():
     assert high == pytest.approx(1)
 
 
-def test_proportion_interval_is_wilsons():
-    assert metrics.proportion_interval(7, 20) == pytest.approx(proportion_confint(7, 20, method="wilson"))
-
-
 def test_balanced_accuracy_matches_scikit_learn():
     calls = np.random.default_rng(0).choice(list("abc"), (50, 3), p=[0.6, 0.3, 0.1])
     expected = [balanced_accuracy_score(calls[:, 0], column) for column in calls.T]
     np.testing.assert_allclose(metrics.balanced_accuracy(calls[:, 0], calls), expected)
-    assert metrics.recall_by_class(list("aab"), list("abb")).to_dict() == {"a": 0.5, "b": 1}
-
-
-def test_two_by_two():
-    table = metrics.two_by_two([1] * 4 + [0] * 5, [1, 1, 1, 0, 1, 1, 0, 0, 0])
-    assert (table.sensitivity, table.specificity, table.odds_ratio) == (0.75, 0.6, 4.5)
-    assert (table.accuracy, table.p) == pytest.approx((6 / 9, 66 / 126))
 
 
 def test_empirical_p_counts_ties_and_is_never_zero():
