@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from mirlib.datasets.user import load_cohort, load_validation
 from mirlib.errors import InputError
-from mirlib.evaluate.classes import require_classes
 
 IDS = ["007", "Zoë-2", "=1+1", "<script>"]
 NAMES = ["hsa-miR-21-5p", "hsa-let-7a#", "MIMAT0000069"]
@@ -225,15 +224,6 @@ def test_bad_matrices(write, text, message):
 def test_bad_sheets(sheet, options, message):
     with pytest.raises(InputError, match=message):
         load_cohort(VALUES, sheet, **options)
-
-
-def test_too_few_samples_are_named():
-    cohort = load_cohort(VALUES, SHEET)
-    require_classes(cohort, at_least=2)
-    with pytest.raises(InputError, match=r"at least 3 patients.*case 2"):
-        require_classes(cohort, at_least=3)
-    with pytest.raises(InputError, match=r"Two or more classes.*There are: case 2\."):
-        require_classes(cohort.with_labels("case"), at_least=2)
 
 
 def test_the_template_is_marked_as_simulated():

@@ -6,7 +6,6 @@ import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
-import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -221,6 +220,7 @@ def test_a_family_file_gives_the_series(write):
 
 
 def test_anndata_in_memory_and_on_disk(tmp_path):
+    h5py = pytest.importorskip("h5py")
     values, obs = sparse.csr_array([[300, 0], [500, 7]]), pd.DataFrame({"diagnosis": ["b", "a"]}, ["S1", "S2"])
     with h5py.File(tmp_path / "a.h5ad", "w") as store:
         parts = {f"X/{key}": getattr(values, key) for key in ("data", "indices", "indptr")}
