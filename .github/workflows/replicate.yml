@@ -22,15 +22,16 @@ jobs:
       - run: mirlib fetch
       # A failed download must not hide the notebooks that do not need it.
       - if: ${{ !cancelled() }}
-        run: mirlib run --out live --jobs 2
-      - name: Show the verdicts that differ from the committed ones
+        run: mirlib run --full --out live --jobs 2
+      - name: Fail if a verdict differs from the committed one
         if: ${{ !cancelled() }}
         shell: python
         run: |
           import pandas as pd
           committed, live = (pd.read_csv(f"{folder}/claims.csv", index_col="id") for folder in ("reports", "live"))
           both = committed[["ours", "verdict"]].join(live[["ours", "verdict"]], rsuffix="_live")
-          print(both[both["verdict"] != both["verdict_live"]].to_string())
+          changed = both[both["verdict"] != both["verdict_live"]]
+          raise SystemExit(changed.to_string() if len(changed) else 0)
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:
