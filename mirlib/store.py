@@ -44,9 +44,12 @@ def keep(files: Iterable[Path], home: Path, transfer: Callable[[Path, Path], obj
 
 
 def movable(files: Iterable[Path], ours: bool, inputs: Iterable[Path | str] = ()) -> list[Path]:
-    """Those of `files` that exist. They are refused unless they are `ours`, and none is among the `inputs`."""
+    """Those of `files` that exist. They are refused unless they are `ours`, and none is among the `inputs`.
+
+    An empty file, such as `mktemp` makes, holds nothing to lose, and is not in the way.
+    """
     sources = {Path(source).resolve() for source in inputs}
-    present = [file for file in files if file.exists()]
+    present = [file for file in files if file.exists() and (ours or not file.is_file() or file.stat().st_size)]
     if taken := [file for file in present if file.resolve() in sources]:
         raise InputError(f"{taken[0]} is an input, and is in the way of the output. Write somewhere else.")
     if present and not ours:

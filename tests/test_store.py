@@ -68,6 +68,14 @@ def test_parts_move_together_and_inputs_never_move(tmp_path):
     assert sorted(file.name for file in earlier.iterdir()) == ["a.csv", "a.npz"]
 
 
+def test_an_empty_file_is_not_in_the_way_but_an_empty_folder_is(tmp_path):
+    with pytest.raises(InputError, match="exists"):
+        make_way(tmp_path)
+    (tmp_path / "made_by_mktemp").touch()
+    write_document(tmp_path / "made_by_mktemp", "panel", {"number": 1})
+    assert [read_document(file, "panel")["number"] for file in tmp_path.iterdir()] == [1]
+
+
 def test_a_missing_part_is_a_message():
     with pytest.raises(InputError, match=r"model\.json is incomplete.*weights"), complete("model.json"):
         {}["weights"]

@@ -103,8 +103,12 @@ def _list_files(url: str) -> pd.DataFrame:
         "data_type": ["miRNA Expression Quantification"],
     }
     conditions = [{"op": "in", "content": {"field": field, "value": value}} for field, value in wanted.items()]
-    query = {"filters": {"op": "and", "content": conditions}, "fields": ",".join(_FIELDS.values())}
-    query |= {"format": "JSON", "sort": "file_id:asc"}
+    query = {
+        "filters": {"op": "and", "content": conditions},
+        "fields": ",".join(_FIELDS.values()),
+        "format": "JSON",
+        "sort": "file_id:asc",
+    }
     hits: list[dict[str, Any]] = []
     total = 1
     while len(hits) < total:

@@ -54,8 +54,11 @@ class Job:
         """The files of an earlier run in the folder. One that holds an input, or no run at all, is refused."""
         folder = self.cwd / self.folder
         is_run = any(begins_with(folder / name, start) for name, start in _MARKS.items())
-        files = [file for file in folder.rglob("*") if file.is_file()]
-        return movable(files, is_run, [self.cwd / self.notebook, *files_named(self.parameters), *inputs])
+        return movable(
+            filter(Path.is_file, folder.rglob("*")),
+            is_run,
+            [self.cwd / self.notebook, *files_named(self.parameters), *inputs],
+        )
 
     def clear_folder(self) -> None:
         """Move an earlier run to `earlier/` in one step, so that it is neither lost nor mixed with this one."""

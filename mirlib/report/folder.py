@@ -6,20 +6,32 @@ from pathlib import Path
 from uuid import uuid4
 
 from mirlib.errors import InputError
-from mirlib.store import keep, make_way, movable, staging, write_file
+from mirlib.store import DOCUMENT_START, begins_with, keep, make_way, movable, staging, write_file
 
 # The list of a run's files. Its first line tells one run from another.
 LIST, LIST_START = ".written", b"# Files of the mirlib run"
+# What stands beside the `results.json` of a run without a list: one from the first release, or from git.
+_UNLISTED = (
+    "report.html",
+    "tables/*.csv",
+    "figures/*.png",
+    "model.json",
+    "model.npz",
+    "methods.txt",
+    "network.graphml",
+)
 
 
 class RunFolder:
     """Takes `path` for a new run. The files of the run before it move to `earlier/`, unless one is an input."""
 
-    def __init__(self, path: Path, inputs: Iterable[Path]) -> None:
+    def __init__(self, path: Path, inputs: list[Path]) -> None:
         self.path = path
         self.files: set[Path] = set()
         self._heading = f"{LIST_START.decode()} {uuid4()}"
         self._copy: Path | None = None
+        if not self._lines() and begins_with(results := path / "results.json", DOCUMENT_START):
+            make_way(results, DOCUMENT_START, *(file for name in _UNLISTED for file in path.glob(name)), inputs=inputs)
         earlier_files = {path / name for name in ("results.json", "report.html", *self._lines()[1:])}
         make_way(path / LIST, LIST_START, *earlier_files, inputs=inputs)
         self._list_files()

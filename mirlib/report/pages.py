@@ -83,7 +83,6 @@ def write_report(notebook: Any, source: Path, folder: Path, error: str, simulate
     cells, notebook.nbformat_minor = notebook.cells, max(notebook.nbformat_minor, 5)
     notebook.cells = [*heading, opening, *cells]
     write_file(folder / f"{source.stem}.ipynb", nbformat.writes(notebook) + "\n")
-    files = [file.relative_to(folder) for file in sorted(folder.rglob("[!.]*")) if file.is_file()]
     write_page(
         folder / "report.html",
         "report.html",
@@ -91,7 +90,11 @@ def write_report(notebook: Any, source: Path, folder: Path, error: str, simulate
         opening=boxes,
         cells=cells,
         results=results,
-        files=[file for file in files if file.name != "error.txt"],
+        files=[
+            file.relative_to(folder)
+            for file in sorted(folder.rglob("[!.]*"))
+            if file.is_file() and file.name != "error.txt"
+        ],
         index=index,
         code_style=HtmlFormatter().get_style_defs(".highlight"),
     )

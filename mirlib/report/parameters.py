@@ -107,7 +107,9 @@ def injected(namespace: Mapping[str, Any]) -> list[str]:
 def files_named(value: Any) -> list[Path]:
     """The files that a parameter names: itself, by a sheet (`book.xlsx#Counts`), or by their folder."""
     if isinstance(value, dict | list):
-        return [file for item in (value.values() if isinstance(value, dict) else value) for file in files_named(item)]
+        # A class or a column may share its name with a folder, most often the one for the results.
+        items = [value[name] for name in value if name not in (*_NAMES, "out")] if isinstance(value, dict) else value
+        return [file for item in items for file in files_named(item)]
     names = {str(value), str(value).rpartition("#")[0]} if isinstance(value, str | Path) else set()
     # Unlike pathlib, os.path takes text that is too long to be a file's name.
     paths = [Path(name) for name in sorted(names) if os.path.exists(name)]  # noqa: PTH110

@@ -52,8 +52,9 @@ def write_index(folder: Path) -> None:
     """Cover every notebook in `folder`, whichever command put it there."""
     runs = _runs(folder)
     claims = [claim for run in runs for claim in run["claims"]]
-    content = {"runs": runs, "claims": claims, "picture": _picture(claims)}
-    write_page(folder / "index.html", "index.html", title="mirlib results", **content)
+    write_page(
+        folder / "index.html", "index.html", title="mirlib results", runs=runs, claims=claims, picture=_picture(claims)
+    )
     write_csv(pd.DataFrame(claims, columns=COLUMNS), folder / "claims.csv")
 
 

@@ -41,8 +41,7 @@ def run_sweep(
     todo = [folder for folder, stamp in stamps.items() if not begins_with(folder / _STAMP, stamp.encode())]
     print(f"{len(points)} runs, {len(points) - len(todo)} of them already done", file=sys.stderr)
 
-    jobs, threads = share_cores(len(todo), jobs)
-    threads = 1 if scheduler else threads
+    jobs, threads = (1, 1) if scheduler else share_cores(len(todo), jobs)
     runs = [Job(notebook, by_folder[folder].parameters, folder, threads, "../../index.html") for folder in todo]
     errors = {}
     with _dask(scheduler) if scheduler else ThreadPoolExecutor(jobs) as pool, taking(out, runs, [grid]):

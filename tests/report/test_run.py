@@ -183,6 +183,17 @@ def test_a_run_moves_only_the_files_of_the_run_before(tmp_path):
     assert [path.relative_to(tmp_path).parts[0] for path in tmp_path.rglob("old.csv")] == ["earlier"]
 
 
+def test_a_run_of_the_first_release_is_set_aside_whole(tmp_path):
+    old = {"results.json": '{\n "format_version": 1,\n "kind": "results"}', "tables/a.csv": "x", "model.json": "{}"}
+    (tmp_path / "tables").mkdir()
+    for name, text in (old | {"notes.txt": "mine"}).items():
+        (tmp_path / name).write_text(text)
+    Run("a", {"out": tmp_path}).save("model.json", "new")
+    (earlier,) = (tmp_path / "earlier").iterdir()
+    assert {name: (earlier / name).read_text() for name in old} == old
+    assert (tmp_path / "notes.txt").read_text() == "mine" and not (tmp_path / "tables/a.csv").exists()
+
+
 @pytest.mark.filterwarnings("error")
 def test_users_labels_stay_text(tmp_path, monkeypatch):
     shown = []

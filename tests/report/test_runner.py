@@ -55,7 +55,8 @@ def test_a_failure_keeps_its_partial_notebook_and_the_others_results(make_notebo
 
 
 def test_no_run_overwrites_an_earlier_one(make_notebook):
-    notebook = make_notebook("count", "", "open(f'{out}/seed.txt', 'w').write(str(seed))")
+    # A class that is called like the folder does not make the folder an input.
+    notebook = make_notebook("count", "case = 'out'", "open(f'{out}/seed.txt', 'w').write(str(seed))")
     for seed in "12":
         assert main(["run", notebook, "-p", "seed", seed, "--out", "out"]) == 0
     assert Path("out/count/seed.txt").read_text() == "2"
