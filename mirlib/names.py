@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache
 from typing import Literal
 
 import pandas as pd
@@ -24,6 +24,9 @@ _CONTROLS: dict[ControlKind, str] = {
     "endogenous": r"(mamm)?(u6(?!\d)|rnu-?\d|u(4[3-9]|75|87)\b|snor?(rna|[ad])?-?\d|y1$|z30$|(5|5-8|18)s\b)|hk-"
     r"|(gapdh|actb|b2m|rpl19|rplp0)$",
 }
+_CONTROL = re.compile("|".join(_CONTROLS.values()))
+# All names and accessions in miRBase have this, and few of 60,000 genes do.
+_HINT = re.compile(r"mi(r|cro|mat|\d)|let", re.IGNORECASE)
 _MIRNA = re.compile(r"^(?:(?:hsa|has)-?)?(mir(?:na)?|micro-?rna|let)-?(\d.*)$", re.IGNORECASE)
 _ACCESSION = re.compile(r"(?<![a-z])MI(?:MAT)?\d{7}(?!\d)", re.IGNORECASE)
 # What tools add to a name: NanoString's correction factor or concentration, a TaqMan assay number and card,
@@ -35,14 +38,14 @@ _ADDED = re.compile(
 )
 
 
-@lru_cache(maxsize=2**16)
+@cache
 def _bare(name: object) -> str:
     """A name with dashes for its punctuation, and without what tools add to it."""
     dashed = re.sub(r"[\s_.\u2010-\u2015\u2212]+", "-", str(name).strip()).replace("#", "*")
     return re.sub("-star", "*", _ADDED.sub("", dashed), flags=re.IGNORECASE)
 
 
-@lru_cache(maxsize=2**16)
+@cache
 def control_kind(name: object) -> ControlKind | None:
     """What kind of control a feature is, or None for a feature that may be a marker.
 
@@ -50,7 +53,7 @@ def control_kind(name: object) -> ControlKind | None:
     does not. A `technical` control, such as a blank or a plate calibrator, says nothing about the sample.
     """
     bare = _bare(name).lower().removeprefix("hsa-")
-    return next((kind for kind, pattern in _CONTROLS.items() if re.match(pattern, bare)), None)
+    return next(kind for kind in _CONTROLS if re.match(_CONTROLS[kind], bare)) if _CONTROL.match(bare) else None
 
 
 def is_control(name: object) -> bool:
@@ -58,7 +61,7 @@ def is_control(name: object) -> bool:
     return control_kind(name) is not None
 
 
-@lru_cache(maxsize=2**16)
+@cache
 def clean_name(name: object) -> str:
     """Undo typing and export habits: `has-miR-155-4395459`, `miR_21`, `hsa.let.7a#`. Other text is kept."""
     found = _MIRNA.match(_bare(name))
@@ -151,7 +154,7 @@ class MirBase:
         or control). For an ambiguous name, `current` lists what it may mean.
         """
         index = pd.Index([str(name) for name in names], name="name")
-        members = [_members(name) for name in index]
+        members = [_members(name) if _HINT.search(name) else [] for name in index.tolist()]
         spelt = [member for group in members for member in group]
         kind = self._prevailing_kind(spelt)
         releases = self._likely_releases(spelt, kind) if release is None else {self._release(release)}
@@ -159,7 +162,7 @@ class MirBase:
             (None, None, None, "control")
             if is_control(name)
             else self._row([self._candidates(member, kind, releases) for member in group])
-            for name, group in zip(index, members, strict=True)
+            for name, group in zip(index.tolist(), members, strict=True)
         ]
         return pd.DataFrame(rows, index=index, columns=["accession", "current", "kind", "status"], dtype="str")
 
@@ -176,14 +179,17 @@ class MirBase:
         probe serves; and with `across_kinds`, a precursor serves for its mature miRNA and the reverse.
         """
         by_accession, by_spelling, by_member = defaultdict(list), defaultdict(list), defaultdict(list)
-        for name, accession in self.resolve(available)["accession"].fillna("").items():
+        accessions = self.resolve(wanted, wanted_release)["accession"].fillna("")
+        spellings = {*map(_spelling, accessions.index)}
+        names = [name for name in map(str, available) if _HINT.search(name) or _spelling(name) in spellings]
+        for name, accession in self.resolve(names)["accession"].fillna("").items():
             by_accession[accession].append(name)
             by_spelling[_spelling(name)].append((name, accession))
             for member in accession.split("/"):
                 by_member[member].append(name)
 
         matches = {}
-        for name, accession in self.resolve(wanted, wanted_release)["accession"].fillna("").items():
+        for name, accession in accessions.items():
             found = [other for other, known in by_spelling[_spelling(name)] if not (known and accession)]
             if accession:
                 found = by_accession[accession] or found or by_member[accession]
@@ -241,6 +247,7 @@ class MirBase:
         return "/".join(accessions), "/".join(current), kind, "matched"
 
 
+@cache
 def _spelling(name: str) -> str:
     """What is left of a name when no tool's habits count. U6 is sold as `MammU6`, `U6 snRNA` and `RNU6-1` too."""
     bare = _bare(clean_name(name.rpartition(":")[2])).casefold()

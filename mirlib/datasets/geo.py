@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
-from mirlib.datasets.download import OFFLINE_ADVICE, AbsentError, cache_folder, copy_file, get, mirror_folder
+from mirlib.datasets.download import OFFLINE_ADVICE, AbsentError, cache_folder, copy_file, get, mirror_folder, sha256
 from mirlib.errors import DownloadError, InputError, listed
 from mirlib.io import files
 from mirlib.io.geo import NO_PROBES, parse_series
@@ -114,7 +114,17 @@ def _stored(series: str, name: str) -> Path | None:
     plain = name.removesuffix(".gz")
     path = next((path for end in ("", ".gz") if (path := _folder(series) / f"{plain}{end}").is_file()), None)
     # A damaged file in the cache is fetched again. A mirror is not ours to change.
-    return path if path and (mirror_folder() or not _problem(path, name)) else None
+    return path if path and (mirror_folder() or _is_intact(path, name)) else None
+
+
+def _checksum_file(path: Path) -> Path:
+    return path.with_name(f".{path.name}.sha256")
+
+
+def _is_intact(path: Path, name: str) -> bool:
+    """Whether a file is as it was downloaded. One that was put there otherwise is judged by its content."""
+    recorded = _checksum_file(path)
+    return recorded.read_bytes() == sha256(path).encode() if recorded.is_file() else not _problem(path, name)
 
 
 def _problem(path: Path, name: str) -> str:
@@ -143,6 +153,7 @@ def _file(series: str, name: str, url: str) -> Path:
         scratch.write_bytes(content)
         if problem := _problem(scratch, name):
             raise DownloadError(f"{url} {problem}")
+        _checksum_file(_folder(series) / name).write_text(sha256(scratch))
     return _folder(series) / name
 
 

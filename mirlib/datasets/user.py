@@ -20,7 +20,7 @@ from mirlib.io.numbers import matches
 from mirlib.io.samples import categories, join, with_roles
 from mirlib.io.scale import MEANINGS, find_scale, named_scale, on_scale
 from mirlib.io.source import locate, read_matrix, read_sheets
-from mirlib.io.vocabulary import loose
+from mirlib.io.vocabulary import TCGA_UNIT, loose
 
 __all__ = ["load_cohort", "load_validation"]
 
@@ -90,12 +90,12 @@ def load_cohort(
         join(found, sheets, is_required, listed_only)
     _offer_prefix(found)
     table = with_roles(found.samples, label, group, covariates, found.notes)
-    if "label" in table and not keep_unlabelled:
+    if "label" in table and table["label"].hasnans and not keep_unlabelled:
         found.note("Left out for lack of a label", table.index[table["label"].isna()])
         table = table[table["label"].notna()]
     empty = found.values.index[~np.isfinite(found.values.to_numpy()).any(axis=1)]
     found.note("Left out for lack of values", empty)
-    table = table.drop(empty, errors="ignore")
+    table = table.drop(empty, errors="ignore") if len(empty) else table
     if not len(table):
         raise InputError(f"{name} has no sample with values" + " and a label" * ("label" in table) + ".")
 
@@ -114,7 +114,9 @@ def load_cohort(
     cohort = Cohort(found.values.reindex(table.index), table, chosen, provenance, skipped)
     if len(scales) > 1:
         choices = "; ".join(f"{choice} ({MEANINGS[choice]})" for choice in scales)
-        raise ScaleInDoubtError(cohort, f"The scale is in doubt: {reason}. Pass `scale` as one of: {choices}.")
+        raise ScaleInDoubtError(
+            cohort, f"The scale is in doubt: {reason}. Pass `scale` (--scale) as one of: {choices}."
+        )
     return cohort
 
 
@@ -135,7 +137,7 @@ def load_validation(
             matrix, samples, label=label, scale=scale, expected_scale=training.scale, keep_controls=True
         )
     except InputError as error:
-        message = re.sub(r"`(matrix|samples|scale)`", r"`validation_\1`", str(error))
+        message = re.sub(r"`(matrix|samples|scale)`( \(--scale\))?", r"`validation_\1`", str(error))
         raise InputError(f"The validation cohort cannot be read. {message}") from error
     sheet = cohort.samples
     named = [name for name in sheet if group is not None and loose(name) == loose(group)]
@@ -153,7 +155,7 @@ def _downloaded(matrix: Any, samples: Any) -> tuple[Any, Any, bool]:
 
 
 def _check_ids(found: Matrix, name: str) -> None:
-    index = found.values.index
+    index = found.values.index.str.replace(TCGA_UNIT, "", regex=True)
     if index.has_duplicates:
         raise InputError(
             f"These sample ids repeat in {name}: {listed(index[index.duplicated()].unique())}. "
@@ -163,7 +165,7 @@ def _check_ids(found: Matrix, name: str) -> None:
 
 def _offer_prefix(found: Matrix) -> None:
     """Ids such as AD.1 and control.1 may carry the class. It is offered, and never assumed."""
-    prefix = found.samples.index.str.replace(r"[-\d\s._#()]*$", "", regex=True)
+    prefix = found.samples.index.str.rstrip("-0123456789 ._#()")
     if found.samples.columns.empty and 2 <= prefix.nunique() <= min(10, len(prefix) / 2):
         found.samples = found.samples.assign(id_prefix=prefix)
 

@@ -11,6 +11,7 @@ from mirlib.errors import InputError
 from mirlib.io import vocabulary as words
 from mirlib.io.matrix import Known, Matrix
 from mirlib.io.numbers import matches
+from mirlib.io.samples import text_table
 from mirlib.names import is_control
 
 # The controls that a table of genes may hold. There ACTB is a gene like any other.
@@ -58,7 +59,11 @@ def set_aside_unlike_genes(matrix: Matrix) -> None:
     is_odd = (high > low) & ~np.isin(kind, kind[is_sure] if is_sure.sum() >= 5 else np.bincount(kind).argmax())
     if len(array) >= 6 and is_odd.any():
         matrix.note("Not read as genes, because their values are unlike the genes'", names[is_odd])
-        matrix.samples = matrix.samples.join(matrix.values.loc[:, is_odd].astype("str"), rsuffix=" (2)")
+        matrix.samples = text_table(
+            np.hstack([matrix.samples, matrix.values.loc[:, is_odd].astype("str")]),
+            [*matrix.samples, *names[is_odd]],
+            matrix.values.index,
+        )
         matrix.values = matrix.values.loc[:, ~is_odd]
     matrix.note("Read as genes; name in `covariates` any that is clinical", names[matches(names, "CRP|AFP|ALB|AST")])
 
@@ -95,7 +100,8 @@ def keep_candidates(matrix: Matrix, scale: Scale, keep_controls: bool) -> None:
     matrix.note("Controls are not candidates, and are left out", names[controls & ~foreign])
     matrix.note("Probes for other species are left out", names[foreign])
     matrix.note("A spreadsheet turned these names into dates, so they are left out. Restore them", names[dates])
-    matrix.values = matrix.values.loc[:, ~(controls | foreign | dates)]
+    if (is_out := controls | foreign | dates).any():
+        matrix.values = matrix.values.loc[:, ~is_out]
     if matrix.values.columns.empty:
         raise InputError(f"No features are left. {' '.join(matrix.notes[-2:])}")
 

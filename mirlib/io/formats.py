@@ -95,6 +95,8 @@ def _agilent_names(column: Column) -> pd.Series:
 
 def _nanostring_names(column: Column) -> pd.Series:
     """Names without their correction factor. A control that its name does not give away gets a prefix that does."""
+    if matches(column(_CODE_CLASS), "Endogenous[2-8]s").any():
+        raise InputError("A PlexSet lane holds eight samples. Export a table with a column for each from nSolver.")
     kind = column(_CODE_CLASS).str.lower().str.extract("(endogenous|housekeeping|spike|$)", expand=False)
     names = column("(probe|gene).?name", "name").str.replace(r"\|[-\d.]*$| ?\(\+\+\+.*", "", regex=True)
     prefix = kind.map({"endogenous": "", "housekeeping": "HK_", "spike": "SPIKE_"}).fillna("CTRL_")
@@ -166,12 +168,7 @@ FORMATS = [
     ),
     Format("QIAseq", (".+[-.]UMIs", "miRNA"), _by_feature(lambda column: column("miRNA"), "(.+)[-.]UMIs"), "counts"),
     Format("TCGAbiolinks isoforms", ("isoform_coords", "miRNA_region", "barcode"), _isoforms_by_barcode, "counts"),
-    Format(
-        "GDC isoforms",
-        ("isoform_coords", "miRNA_region"),
-        _isoforms,
-        "counts",
-    ),
+    Format("GDC isoforms", ("isoform_coords", "miRNA_region"), _isoforms, "counts"),
     Format(
         "TCGAbiolinks",
         ("read_count_.+", "miRNA_ID"),

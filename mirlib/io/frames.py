@@ -49,7 +49,7 @@ def read_frame(frame: pd.DataFrame, known: Known) -> Matrix | None:
         return None
     margins = [frame.index.get_level_values(0), *(frame.iloc[:, place] for place in np.flatnonzero(~is_numeric)[:5])]
     is_down = any(words.means(margin.name, words.FEATURE_HEADER) for margin in margins[:2])
-    is_down |= known.is_id(names[:99]).mean() > max(0.5, known.is_id(frame.index[:99]).mean())
+    is_down |= known.is_id(names[:99].tolist()).mean() > max(0.5, known.is_id(frame.index[:99].tolist()).mean())
     if max(0.1 * is_down, *map(_likeness, margins)) > max(_likeness(names), 0.09):
         return None
     is_feature = are_features(names.to_numpy(object), is_numeric | matches(names, words.FEATURE), known)

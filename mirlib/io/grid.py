@@ -6,6 +6,7 @@ import csv
 import datetime
 import io
 import re
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -54,14 +55,14 @@ class Grid:
     def like(self, pattern: str) -> np.ndarray:
         """Which cells match. Numbers never do, and are most of a large table, so they are not tried."""
         found = np.zeros(len(self.words), dtype=bool)
-        found[~self.numeric] = matches(self.words[~self.numeric], pattern)
+        found[~self.numeric] = matches(self.words.array[~self.numeric], pattern)
         return found[self.codes] if found.any() else np.broadcast_to(False, self.codes.shape)
 
     def text(self, rows: Any = slice(None), columns: Any = slice(None)) -> np.ndarray:
         """These cells, without the `="007"` or `'007` that keeps them text in a spreadsheet."""
         distinct, positions = np.unique(self.codes[rows, columns], return_inverse=True)
-        words = self.words.iloc[distinct].str.replace(r"""^="(.*)"$|^'([-=+@\d])""", r"\1\2", regex=True)
-        return words.str.normalize("NFC").to_numpy(object)[positions]
+        words = pc.replace_substring_regex(pa.array(self.words.array[distinct]), r"""^="(.*)"$|^'([-=+@\d])""", r"\1\2")
+        return np.array([unicodedata.normalize("NFC", word) for word in words.to_pylist()], dtype=object)[positions]
 
     def place(self, row: int, column: int) -> str:
         return f"{self.name}, line {self.lines[column if self.turned else row]}"

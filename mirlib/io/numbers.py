@@ -26,8 +26,10 @@ _POINT, _COMMA = (
 
 def matches(words: Any, pattern: str) -> np.ndarray:
     """Which words the pattern matches whole. A missing word matches nothing."""
+    if not len(words):
+        return np.zeros(0, dtype=bool)
     found = pc.match_substring_regex(pa.array(words, pa.large_string(), from_pandas=True), f"^(?:{pattern})$")
-    return np.array(found.fill_null(False), dtype=bool)
+    return found.to_numpy(zero_copy_only=False).astype(bool)
 
 
 def is_number(words: pd.Series) -> np.ndarray:
@@ -49,8 +51,11 @@ def to_numbers(words: pd.Series, codes: np.ndarray, delimiter: str, place: Calla
     used[codes] = True
     # Most distinct numbers of a large table have a point that is plainly decimal, and need no more thought.
     is_plain = used & matches(words, r"-?\d{1,99}\.(\d{1,2}|\d{4,})")
+    numbers = np.full(len(words), np.nan)
+    if (is_whole := used & matches(words, r"-?\d{1,15}")).sum() == used.sum():
+        numbers[is_whole] = words[is_whole].to_numpy(object).astype(float)
+        return numbers[codes]
     if is_plain.sum() > 1:
-        numbers = np.full(len(words), np.nan)
         numbers[is_plain] = words[is_plain].astype("float64[pyarrow]").to_numpy(float)
         # One of them stands in for all below, as evidence of the decimal mark.
         others = np.append(is_plain.argmax(), np.flatnonzero(used & ~is_plain))
@@ -78,7 +83,6 @@ def to_numbers(words: pd.Series, codes: np.ndarray, delimiter: str, place: Calla
                 "Save the table as xlsx, or with decimal points and no thousands separators.",
             )
         is_comma |= either & (mark == ",")
-    numbers = np.full(len(words), np.nan)
     numbers[point & ~is_comma] = _floats(words[point & ~is_comma], ".")
     numbers[is_comma] = _floats(words[is_comma], ",")
     if np.isinf(numbers).any():

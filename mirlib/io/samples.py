@@ -21,7 +21,6 @@ _ID_HEADER = f"{words.SAMPLE_HEADER}|{words.PATIENT_HEADER}|{words.ROW_NUMBER}|i
 _NOT_AN_ID = rf"{words.DATE}|\d+[.,]\d*[1-9]"
 # Ever looser spellings of an id. Each pairs only the ids that are left, and only one with one.
 _SPELLINGS: list[Callable[[str], str]] = [
-    str,
     loose,
     lambda name: re.sub(rf"^x(?=\d)|^sample |^.*/|( ({_ENDINGS}))+$", "", loose(name)),
     lambda name: re.sub(r"^x?0*(\d+)( 0)?$", r"\1", loose(name)),
@@ -68,8 +67,9 @@ def id_line(facts: pd.DataFrame, known: Known, has_header: bool = False) -> str 
 
 def _pair(ids: Iterable[str], others: Iterable[str]) -> dict[str, str]:
     """Each id's spelling among the others."""
-    pairs: dict[str, str] = {}
     left, right = set(ids), set(others)
+    pairs = {name: name for name in left & right}
+    left, right = left - right, right - left
     for spell in _SPELLINGS:
         ours, theirs = (_unique_spellings(names, spell) for names in (left, right))
         pairs |= {name: theirs[key] for key, name in ours.items() if key in theirs}
@@ -77,7 +77,8 @@ def _pair(ids: Iterable[str], others: Iterable[str]) -> dict[str, str]:
     # A TCGA barcode begins with its sample's and its patient's, and a sheet may list either.
     shorter = {loose(name): name for name in right if name[:4].upper() == "TCGA"}
     for name in left if shorter else ():
-        if found := next((shorter[key] for n in (16, 15, 12) if (key := loose(name)[:n]) in shorter), None):
+        barcode = loose(re.sub(words.TCGA_UNIT, "", name))
+        if found := next((shorter[barcode[:n]] for n in (28, 16, 15, 12) if barcode[:n] in shorter), None):
             pairs[name] = found
     return pairs
 
@@ -90,8 +91,10 @@ def _unique_spellings(names: set[str], spell: Callable[[str], str]) -> dict[str,
 
 def _id_column(ids: Sequence[str], sheet: pd.DataFrame) -> tuple[str, dict[str, str]]:
     """The sheet's column that holds most of these ids, and their spellings in it."""
-    pairs = {column: _pair(ids, sheet[column].dropna().tolist()) for column in sheet}
-    named = [column for column in pairs if pairs[column] and means(column, f"{words.SAMPLE_HEADER}|id")]
+    named = [column for column in sheet if means(column, f"{words.SAMPLE_HEADER}|id")]
+    is_plain = any({*ids} <= {*sheet[column].tolist()} for column in named)
+    pairs = {column: _pair(ids, sheet[column].dropna().tolist()) for column in (named if is_plain else sheet)}
+    named = [column for column in named if pairs[column]]
     # Numbered samples also match row numbers and ages, so there a column headed as an id comes first.
     candidates = named if named and all(name.isdigit() for name in ids) else list(pairs)
     column = max(candidates, key=lambda name: (len(pairs[name]), name in named, name != ""), default="")
@@ -118,12 +121,12 @@ def join(matrix: Matrix, sheets: dict[str, pd.DataFrame], required: bool, listed
             f"No column of {name} holds the matrix's sample ids ({listed(ids, 4)}). "
             f"Its columns are: {listed(sheet.columns, 20)}. Add a header line and a column with these ids."
         )
-    listed_ids = sheet[column].dropna()
-    unused = listed_ids[~listed_ids.isin(pairs.values())].unique()
-    if len(repeated := listed_ids[listed_ids.duplicated() & listed_ids.isin(pairs.values())].unique()):
+    counts, paired = Counter(sheet[column].dropna().tolist()), {*pairs.values()}
+    unused = [entry for entry in counts if entry not in paired]
+    if repeated := [entry for entry in counts if counts[entry] > 1 and entry in paired]:
         raise InputError(f"These sample ids repeat in {name}, with different entries: {listed(repeated)}.")
     if (lacking := [sample for sample in ids if sample not in pairs]) and not listed_only:
-        only_there = f" Only in {name}: {listed(unused)}." if len(unused) else ""
+        only_there = f" Only in {name}: {listed(unused)}." if unused else ""
         raise InputError(
             f"These samples are in the matrix but not in {name}: {listed(lacking)}.{only_there} "
             "Correct the ids, or list them with an empty label to leave them out."
@@ -133,10 +136,13 @@ def join(matrix: Matrix, sheets: dict[str, pd.DataFrame], required: bool, listed
     matrix.note("Ids matched in another spelling", respelt[:3])
     matrix.note(f"In {name} but not in the matrix", unused)
     matrix.note(f"Left out, because {name} does not list them", lacking)
-    samples = samples[[sample in pairs for sample in ids]]
-    rows = sheet.set_index(column, drop=not means(column, words.PATIENT_HEADER))
-    rows = rows.loc[[pairs[sample] for sample in ids if sample in pairs]].set_axis(samples.index)
-    matrix.samples = rows.drop(columns="", errors="ignore").join(samples.drop(columns=rows.columns, errors="ignore"))
+    places = {entry: place for place, entry in enumerate(sheet[column].tolist())}
+    rows = np.array([places[pairs[sample]] for sample in ids if sample in pairs])
+    is_listed = np.array([sample in pairs for sample in ids])
+    kept = [heading for heading in sheet if heading and (heading != column or means(column, words.PATIENT_HEADER))]
+    columns = {heading: sheet[heading].array[rows] for heading in kept}
+    columns |= {heading: samples[heading].array[is_listed] for heading in samples if heading not in kept}
+    matrix.samples = pd.DataFrame(columns, samples.index[is_listed], pd.Index(columns, dtype="str"))
 
 
 def find_column(samples: pd.DataFrame, name: object) -> str:
@@ -154,14 +160,15 @@ def find_column(samples: pd.DataFrame, name: object) -> str:
 def categories(column: pd.Series) -> pd.Series:
     """Text in which entries that differ only in case, spaces or a final period share their commonest spelling."""
     # Beside a plus, a minus means negative and not missing.
-    is_missing = matches(column.fillna(""), MISSING) & ~(column.eq("-") & column.eq("+").any()).to_numpy(bool)
-    text = column.mask(is_missing).str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
+    entries = column.to_numpy(object, na_value="")
+    is_missing = matches(entries, MISSING) & ~((entries == "-") & ("+" in entries))
+    text = {entry: re.sub(r"^(\d+)\.0+$", r"\1", entry) for entry in {*entries[~is_missing]}}
     spellings: dict[str, str] = {}
     same = {}
-    for entry in text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index:
+    for entry, _ in Counter(sorted(map(text.__getitem__, entries[~is_missing]))).most_common():
         key = label_key(unicodedata.normalize("NFKC", entry).rstrip("."))
         same[entry] = spellings.setdefault(key, " ".join(entry.split()))
-    return text.map(same).astype("str")
+    return pd.Series([same.get(text.get(entry, "")) for entry in entries], column.index, "str", column.name)
 
 
 def typed(column: pd.Series, is_used: bool = False) -> pd.Series:
@@ -169,7 +176,9 @@ def typed(column: pd.Series, is_used: bool = False) -> pd.Series:
 
     A stray word among numbers is refused if the analysis uses the column.
     """
-    cells = column.fillna("").str.normalize("NFKC").reset_index(drop=True)
+    cells = pd.Series(
+        [unicodedata.normalize("NFKC", cell) for cell in column.to_numpy(object, na_value="")], dtype="str"
+    )
     number = is_number(cells)
     text = ~number & ~matches(cells, MISSING)
     is_measure = not text.any() or (is_used and number.sum() > text.sum() and cells[number].nunique() > 5)
@@ -184,7 +193,7 @@ def typed(column: pd.Series, is_used: bool = False) -> pd.Series:
     return pd.Series(numbers, column.index)
 
 
-def _patient_column(samples: pd.DataFrame, labels: pd.Series | None) -> str | None:
+def _patient_column(samples: pd.DataFrame, label: str | None, labels: pd.Series | None) -> str | None:
     """The column that names the people: by its heading, or because it ties samples into many small sets of one class.
 
     A batch, a date or a clinical number is never taken for it, whatever its heading says of the patient.
@@ -193,7 +202,8 @@ def _patient_column(samples: pd.DataFrame, labels: pd.Series | None) -> str | No
     for name, column in samples.items():
         is_headed = means(name, words.PATIENT_HEADER)
         rest = re.sub(r"(?i)case[ _.-]?id", "", words.worded(str(name)))
-        if means(rest, rf"{words.BATCH}|{words.CLINICAL}|.* (of|per) .*") or matches(column, _NOT_AN_ID).any():
+        is_other = name == label or means(rest, rf"{words.BATCH}|{words.CLINICAL}|.* (of|per) .*")
+        if is_other or matches(column, _NOT_AN_ID).any():
             continue
         # A yes/no column headed "patient" is no list of people.
         if is_headed and column.nunique() > min(2, len(samples) // 3):
@@ -216,14 +226,18 @@ def with_roles(
     labels = [name for name in labels if name.casefold() == "label"] or labels
     if label is not None or len(labels) == 1:
         roles["label"] = find_column(samples, labels[0] if label is None else label)
-    table = pd.DataFrame({role: categories(samples[column]) for role, column in roles.items()}, samples.index)
-    barcodes = samples.index.str.extract(r"(?i)^(TCGA\W\w\w\W\w{4})\W", expand=False)
+    table = {role: categories(samples[column]) for role, column in roles.items()}
+    barcodes = samples.index.str.extract(r"(?i)(?:^|_)(TCGA\W\w\w\W\w{4})\W", expand=False)
     labelled = None if barcodes.notna().all() else table.get("label")
-    if group is not None or (group := _patient_column(samples.drop(columns=[*roles.values()]), labelled)):
-        roles["patient"] = find_column(samples, group)
+    if (person := _patient_column(samples, roles.get("label"), labelled) if group is None else group) is not None:
+        roles["patient"] = find_column(samples, person)
         table["patient"] = categories(samples[roles["patient"]]).fillna(samples.index.to_series())
+        if group is None and not means(person, words.PATIENT_HEADER):
+            # Batches of one class look the same, so the column also stays for the check of confounders.
+            table[f"{person} (patient or batch)"] = categories(samples[roles["patient"]])
+            notes.append(f"'{person}' may name people or batches of one class. If people, pass it as `group`.")
     elif barcodes.notna().all():
-        table["patient"] = barcodes
+        table["patient"] = pd.Series(barcodes, samples.index)
         notes.append("The patient is the start of the TCGA barcode.")
     if len(set(roles.values())) < len(roles):
         raise InputError(f"`label` and `group` both name '{label}'. `group` is the column that names the person.")
@@ -235,4 +249,4 @@ def with_roles(
         for name in samples
         if name not in roles.values()
     }
-    return pd.concat([table, pd.DataFrame(others, samples.index)], axis=1)
+    return pd.DataFrame(table | others, samples.index)

@@ -38,7 +38,7 @@ Finding = tuple[tuple[str, ...], str]
 
 def _sums_to_a_million(linear: np.ndarray, least: float = 0.8e6) -> bool:
     """Filtering loses some reads, but a sample's share of a million does not vary as its depth would."""
-    sums = linear.sum(axis=1, where=np.isfinite(linear))
+    sums = np.where(np.isfinite(linear), linear, 0).sum(axis=1)
     low, high = np.percentile(sums[sums > 0] if (sums > 0).any() else sums, [10, 90])
     return bool(low >= least and high <= 1.02e6)
 
@@ -52,9 +52,9 @@ def _measured(array: np.ndarray) -> np.ndarray:
 
 def _middle_cycle(found: np.ndarray) -> float:
     """The median, if nearly all values but the instruments' codes could be raw Ct, and else 0."""
-    cycles = found[~np.isin(found, NO_SIGNAL)]
-    fits = len(cycles) and cycles.min() > 0 and ((cycles >= 5) & (cycles <= 50)).mean() >= 0.95
-    return float(np.median(cycles)) if fits else 0
+    is_cycle = ~np.isin(found, NO_SIGNAL)
+    fits = ((found >= 5) & (found <= 50)).sum() >= 0.95 * is_cycle.sum() > 0 and found[is_cycle].min() > 0
+    return float(np.median(found[is_cycle])) if fits else 0
 
 
 def _said(title: str) -> set[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from mirlib.io.numbers import matches
 
@@ -30,6 +31,8 @@ SMALL_RNA = (
 GENE_SYMBOL = r"([^a-z ]|orf|[a-z]{1,3}RNA)+|\S+\d\.\d+|[A-Z]{2}[^ _]*\d[^ _]*|[^ ]+_SRP"
 CONTROL_PROBE = r"(?i)(neg_|pos_)?ctrl_(ant|pos)\d|affx-.*"
 PUBLIC_SAMPLE = r"(?i)(gsm|[sed]rr)\d+|(tcga|target|gtex)[-._].+|sample[ _.-]?\w+"
+# What TCGAbiolinks writes before a barcode.
+TCGA_UNIT = r"^(read_count|reads_per_million_miRNA_mapped)_"
 BLANK = r"(?i)(ntc|nrt|no[ _-]?(rt|template)|water|h2o|blank)([^a-z].*)?"
 DATE = (
     r"(?i)\d{1,2}[-. ]+(jan|feb|m[aä]r|mrz|apr|sept?|o[ck]t|nov|de[cz])(-\d+)?|(mar|sep|oct|dec)-\d\d"
@@ -91,6 +94,7 @@ MEASURE = rf"(({_MEASURE_WORD})( |$))+|(.* )?({_STATISTIC})( .*[a-z]\d*)?|(.* )?
 SHORT_STATISTIC = r"t|b|f|z|p|lr|stat|(.* )?(sd|sem?)"
 
 
+@lru_cache(maxsize=2**12, typed=True)
 def means(name: object, pattern: str) -> bool:
     return bool(matches([str(name)], f"(?i){pattern}")[0])
 
@@ -106,6 +110,7 @@ def are_mirnas(names: Collection[str]) -> bool:
     return bool(is_short_list or matches(names, MIRNA).sum() >= 0.2 * len(names))
 
 
+@lru_cache(maxsize=2**16, typed=True)
 def loose(name: object) -> str:
     """A name without its case, and with any run of punctuation or spaces alike, as R's `make.names` leaves it."""
     return re.sub(r"[\s._\u2010-\u2015-]+", " ", str(name)).strip().casefold()

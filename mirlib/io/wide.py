@@ -192,6 +192,7 @@ def _one_column_each(
     is_measure = matches(plain, words.MEASURE) | matches(headings, r"(?i)#|unnamed: \d+|\.\.\.1")
     if (is_numeric & matches(plain, r".*(mean|avg|average|fc|fold|p ?val|padj|fdr).*")).any():
         is_measure |= matches(plain, words.SHORT_STATISTIC)
+    is_measure &= ~matches(headings, r"(?i).*\.(bam|sam|cram|rcc|cel|f(ast)?q)(\.gz)?")
     # Row numbers are whole, and rise all the way. Three cells do that by chance, so they need a heading that fits.
     for column in np.flatnonzero(is_numeric)[:5]:
         cells = pd.to_numeric(grid.text(slice(50), column), errors="coerce")

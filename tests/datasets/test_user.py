@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from mirlib.datasets.user import load_cohort, load_validation
 from mirlib.errors import InputError
+from mirlib.stats.confounding import confounders
 
 IDS = ["007", "Zoë-2", "=1+1", "<script>"]
 NAMES = ["hsa-miR-21-5p", "hsa-let-7a#", "MIMAT0000069"]
@@ -308,6 +309,14 @@ def test_repeated_patients_are_found_under_any_heading(heading, repeats, n_patie
     sheet = pd.DataFrame({"label": people % 2, heading: [f"K{n}" for n in people]}, table.index)
     patients = load_cohort(table, sheet).patients
     assert (None if patients is None else patients.nunique()) == n_patients
+
+
+def test_a_column_that_may_be_a_batch_is_still_checked_as_one():
+    table, sets = mirna_table(), np.arange(30) // 3
+    sheet = pd.DataFrame({"label": sets % 2, "Charge": [f"K{n}" for n in sets]}, table.index)
+    for group, flagged in ((None, ["Charge (patient or batch)"]), ("Charge", [])):
+        found = confounders(load_cohort(table, sheet, group=group))
+        assert list(found["column"][found["confounded"] & (found["source"] == "sample sheet")]) == flagged
 
 
 def test_plus_and_minus_are_labels_and_a_whole_number_may_have_a_decimal():

@@ -42,6 +42,8 @@ def write(tmp_path):
 
 @pytest.mark.parametrize("file", EXPECTED.index)
 def test_each_case(file):
+    if file.endswith(".h5ad"):
+        pytest.importorskip("h5py")
     expected, cohort = EXPECTED.loc[file], load_cohort(CASES / file)
     assert (*cohort.values.shape, cohort.scale) == (expected.n_samples, expected.n_features, expected.scale)
     assert cohort.provenance.notes[0].startswith(f"The format is {expected.format}")
@@ -241,3 +243,23 @@ def test_any_level_of_bzip2_and_a_long_quoted_cell(tmp_path):
     text = f'sample,note,{A},{B}\nS1,"{note}",300,20\nS2,,500,7\n'
     (tmp_path / "table.bz2").write_bytes(bz2.compress(text.encode(), 5))
     assert load_cohort(tmp_path / "table.bz2").values.to_numpy().tolist() == [[300, 20], [500, 7]]
+
+
+def test_the_eight_samples_of_a_plexset_lane_are_not_averaged(write):
+    with pytest.raises(InputError, match="PlexSet"):
+        load_cohort(write("CodeClass,Name,Accession,Count\nEndogenous1s,@A,n,30\nEndogenous2s,@A,n,900\n", "a.RCC"))
+
+
+def test_an_alignment_is_a_sample_whatever_it_is_called(write):
+    text = "Geneid¦Chr¦Start¦End¦Strand¦Length¦ctl.bam¦FC_1.bam\n@A¦1¦5¦26¦+¦22¦300¦200\n@B¦2¦5¦26¦+¦22¦30¦20\n"
+    assert load_cohort(write(text)).values[A].to_dict() == {"ctl.bam": 300, "FC_1.bam": 200}
+
+
+def test_tcgabiolinks_prefixes_hide_neither_the_patient_nor_a_second_copy():
+    ids = [f"read_count_TCGA-AA-0001-{kind}A-11R-A143-13" for kind in ("01", "11")]
+    counts = pd.DataFrame({A: [300, 500], B: [20, 7]}, ids)
+    cohort = load_cohort(counts, pd.DataFrame({"id": ["TCGA-AA-0001-11", "TCGA-AA-0001-01"], "label": ["n", "t"]}))
+    assert cohort.samples.to_dict("list") == {"label": ["t", "n"], "patient": ["TCGA-AA-0001"] * 2}
+    rpm = counts.rename(lambda name: name.replace("read_count", "reads_per_million_miRNA_mapped"))
+    with pytest.raises(InputError, match="ids repeat"):
+        load_cohort(pd.concat([counts, rpm * 1.5]))
