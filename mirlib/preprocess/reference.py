@@ -134,8 +134,9 @@ class ReferenceNormalizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
             self._usable = kinds == ""
         self._is_mirna = kinds == ""
         codes = None if y is None else pd.factorize(np.asarray(y))[0]
-        self.normalization_ = self.learn(values, codes)
-        pool, _, spread, _ = _by_stability(as_levels(values, self.scale or "log"), self._usable, codes, _REFERENCE_POOL)
+        levels = as_levels(values, self.scale or "log")
+        self.normalization_ = self.learn(values, levels, codes)
+        pool, _, spread, _ = _by_stability(levels, self._usable, codes, _REFERENCE_POOL)
         self.stability_ = pd.Series(spread, self._names[pool], name="SD in log2")
         return self
 
@@ -170,6 +171,7 @@ class ReferenceNormalizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
     def learn(
         self,
         values: np.ndarray,
+        levels: np.ndarray,
         codes: np.ndarray | None = None,
         n_reference: int | None = None,
         usable: np.ndarray | None = None,
@@ -179,8 +181,9 @@ class ReferenceNormalizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
 
         Parameters
         ----------
-        values, codes
-            The training samples, and a number for the class of each.
+        values, levels, codes
+            The training samples, their log2 levels, and a number for the class of each. The levels are passed in
+            because taking logarithms again in every fold is slow on a table of genes.
         n_reference
             In place of the transformer's own. It does not cut a reference of named assays or of controls.
         usable
@@ -188,7 +191,7 @@ class ReferenceNormalizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
         markers
             The positions of columns that must not become references.
         """
-        levels, size = as_levels(values, self.scale or "log"), n_reference or self.n_reference
+        size = n_reference or self.n_reference
         usable = np.ones(values.shape[1], dtype=bool) if usable is None else usable
         may_serve = self._usable & usable & ~np.isin(np.arange(len(usable)), markers)
         size = None if self._is_fixed else size and min(size, max((self._usable & usable).sum() // 5, 1))

@@ -87,7 +87,8 @@ class Study:
         **options
             `n_reference`, `usable` and `markers`, as in `ReferenceNormalizer.learn`.
         """
-        return self.normalizer.learn(self.cohort.values.to_numpy(float)[rows], self.codes[rows], **options)
+        values = self.cohort.values.to_numpy(float)[rows]
+        return self.normalizer.learn(values, self.levels[rows], self.codes[rows], **options)
 
     def covariates(self, names: Sequence[str] | str | None, mirbase: MirBase | None = None) -> pd.DataFrame:
         """Covariates as numbers, with an indicator for each category but the first.
