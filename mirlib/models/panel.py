@@ -95,10 +95,7 @@ class PanelModel:
         mirbase, steps, classes = mirbase or MirBase(), self.normalization, np.array(self.classes)
         levels = log_levels(self._measured(cohort, mirbase))
         z = steps.standardized(levels)
-        probabilities = softmax(z @ self.coefficients.T + self.intercepts, axis=1)
-        calls = best = probabilities.argmax(axis=1)
-        if self.threshold is not None:
-            calls = (1 - probabilities[:, 0] > self.threshold) * (1 + probabilities[:, 1:].argmax(axis=1))
+        probabilities, calls = self._calls(local.bounded(z) if self.calibration else z)
 
         distances, n_detected = np.sqrt((z**2).mean(axis=1)), np.isfinite(levels[:, steps.reference]).sum(axis=1)
         remoteness = np.fmin.reduce([np.full(len(z), np.nan), *(p.remoteness(cohort, mirbase) for p in self.profiles)])
@@ -111,6 +108,9 @@ class PanelModel:
             "under half of the reference was detected": 2 * n_detected < len(self.reference),
             f"the model is for the scale {self.scale}, not {cohort.scale}: run `mirlib calibrate`": not is_same_assay,
             f"unlike the training samples: {advice}": (distances > (self.farthest or np.inf)) | (remoteness > 1),
+            # A strict threshold may lie beyond the bound, and a true case must not pass for a control there.
+            "the call rests on one extreme value": (calls != self._calls(z)[1]) & (self.threshold is not None),
+            "all markers are shifted: check the reference": bool(self.calibration) & local.shifted(z, self.effects),
             "calibration failed": bool(self.calibration and self.calibration.failed),
         }
         lacking, names = ~np.isfinite(steps.unfilled(levels)) & ~steps.had_gaps, np.array(self.mirnas)[:, 0]
@@ -127,7 +127,7 @@ class PanelModel:
                 "sample": cohort.values.index,
                 "prediction": np.where(list(map(bool, reasons)), "unknown", classes[calls]),
                 "probability": probabilities[np.arange(len(z)), calls],
-                "best_guess": classes[best],
+                "best_guess": classes[probabilities.argmax(axis=1)],
                 **{f"probability_{name}": probabilities[:, k] for k, name in enumerate(self.classes)},
                 "distance": distances,
                 "reference_detected": n_detected,
@@ -135,6 +135,13 @@ class PanelModel:
                 "profile_distance": remoteness,
             }
         )
+
+    def _calls(self, z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The probabilities, and the position of the class that is called."""
+        probabilities = softmax(z @ self.coefficients.T + self.intercepts, axis=1)
+        if self.threshold is None:
+            return probabilities, probabilities.argmax(axis=1)
+        return probabilities, (1 - probabilities[:, 0] > self.threshold) * (1 + probabilities[:, 1:].argmax(axis=1))
 
     @property
     def _cautions(self) -> list[str]:
@@ -182,7 +189,10 @@ class PanelModel:
             found = found.join(cohort.values[[name for name in reference if name not in found]])
         if self.reference and not reference:
             wanted = listed(name for name, _ in self.reference)
-            raise InputError(f"{cohort.provenance.name} has no reference. Measure U6, or some of: {wanted}.")
+            raise InputError(
+                f"{cohort.provenance.name} has no reference. Measure U6, or some of: {wanted}. If the values are "
+                "normalised already, as delta Ct is, add U6 with the value 20 in every sample, here and in later files."
+            )
         codes = local.usable_codes(cohort.with_values(found), self.classes)
         found, cohort, codes = found[codes >= 0], cohort.take(codes >= 0), codes[codes >= 0]
         steps, names = ReferenceNormalizer(cohort.scale, reference).fit(found).normalization_, self.table().index

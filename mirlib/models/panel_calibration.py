@@ -23,6 +23,7 @@ FEWEST_LOCAL = 3
 _SPREAD_PRIOR, _EFFECT_PRIOR = 5, 20
 # Effects shrink abroad, so without local cases the cut lies at most this many SDs above the controls.
 _WIDEST_MARGIN = 1.5
+_WILD_SDS = 3
 
 
 @dataclass(frozen=True)
@@ -144,6 +145,22 @@ def local_rule(
     halves = (centroids**2).sum(axis=1) / 2
     weights = odds / halves[1:].mean() * centroids / sd
     return weights, -odds * halves / halves[1:].mean() - weights @ centre, unaided
+
+
+def bounded(z: np.ndarray) -> np.ndarray:
+    """Each sample's most extreme z-score, cut back to 3 or to the size of its next most extreme.
+
+    Local controls cannot show how far a case may lie, but disease moves many markers and a bad well moves one.
+    """
+    limit = np.sort(np.abs(z), axis=1)[:, :-1].max(axis=1, initial=_WILD_SDS, keepdims=True)
+    return z.clip(-limit, limit)
+
+
+def shifted(z: np.ndarray, effects: np.ndarray) -> np.ndarray:
+    """True where the markers that rise and those that fall are far out on one side, as when a lone reference fails."""
+    sides = effects.min(axis=0) >= 0, effects.max(axis=0) <= 0
+    medians = np.array([np.median(z[:, side], axis=1) if side.any() else np.zeros(len(z)) for side in sides])
+    return (medians.min(axis=0) > _WILD_SDS) | (medians.max(axis=0) < -_WILD_SDS)
 
 
 def held_out_scores(x: np.ndarray, codes: np.ndarray, *training: Any) -> np.ndarray:

@@ -48,14 +48,24 @@ def write_calibration(model: str, file: str, samples: str, label: str | None, sc
     panel = PanelModel.load(path)
     cohort = load_cohort(file, samples, label=label, scale=scale, keep_controls=True, listed_only=True)
     if label is None:
-        columns = [name for name in cohort.samples if class_codes(cohort.samples[name], panel.classes).max() >= 0]
+        # A column such as `smoker` can say "no" too, so the one that names most of the classes is taken.
+        named = {name: len({*class_codes(column, panel.classes)} - {-1}) for name, column in cohort.samples.items()}
+        columns = [name for name, count in named.items() if count == max(1, *named.values())]
         if len(columns) != 1 and "label" not in columns:
             raise InputError(
-                f"Name the column that holds the classes ({listed(panel.classes)}) with --label. "
+                f"Name the column that holds the classes ({listed(panel.classes)}) with --label. One is needed even "
+                "if all are controls. "
                 f"Those in {samples} are: {listed(cohort.samples.columns, 20) or 'only the ids'}."
             )
         labels = cohort.samples["label" if "label" in columns else columns[0]]
         cohort = replace(cohort, samples=cohort.samples.assign(label=labels))
+    codes = class_codes(cohort.labels, panel.classes)
+    if codes.max() == 0 and len(others := cohort.labels[codes < 0].dropna().unique()):
+        # These may be the cases under another name or, beside "no" or 0, even the controls.
+        raise InputError(
+            f"These labels in {samples} are none of the model's classes: {listed(others)}. Write the classes as the "
+            f"model does ({listed(panel.classes)}), and leave out samples of any other."
+        )
     calibrated = panel.calibrate(cohort, load_mirbase(required=False))
     make_way(out, DOCUMENT_START, inputs=[path, file.partition("#")[0], file, samples])
     calibrated.save(out)

@@ -57,6 +57,9 @@ def test_a_qpcr_plate_of_most_of_the_panel_and_u6_is_enough(model):
     local = model.calibrate(known)
     assert [name for name, _ in local.reference + local.mirnas] == ["RNU6B", *names]
     assert accuracy(local, new) > 0.9
+    for cycles in (-8, 8):
+        spoilt = local.predict(new.values.assign(RNU6B=new.values["RNU6B"] + cycles))
+        assert (spoilt["prediction"] == "unknown").all()
     with pytest.raises(ml.InputError, match="no reference"):
         model.calibrate(known.with_values(known.values[names]))
     with pytest.raises(ml.InputError, match=f"lacks these miRNAs of the panel: {names[4]}"):
@@ -75,6 +78,24 @@ def test_cases_far_beyond_the_local_controls_are_still_called(model):
     values = new.values[[name for name, _ in model.mirnas + model.reference]].copy()
     values.loc[new.labels == "case", model.table().index] -= 8 * np.sign(model.effects[1])
     assert accuracy(model.calibrate(known.with_values(known.values[values.columns])), new.with_values(values)) > 0.9
+
+
+@pytest.mark.parametrize("sizes", [(5, 5), (10, 0)])
+def test_one_wild_value_does_not_make_a_control_a_sure_case(model, sizes):
+    known, new = split(elsewhere(SECOND, "log"), *sizes)
+    local, controls = model.calibrate(known), new.with_labels("control").values
+    for (name, _), weight in zip(local.mirnas, local.coefficients[1], strict=True):
+        calls = local.predict(controls.assign(**{name: controls[name] + 15 * np.sign(weight)}))
+        assert (calls["probability_case"] < 0.9).all()
+
+
+def test_a_bounded_value_does_not_hide_a_case_from_a_strict_threshold():
+    known, new = split(elsewhere(SECOND, "log"), 4, 0)
+    local = ml.models.lock_panel(search(HOME, panel_size=1, specificity=0.99), 0.01).calibrate(known)
+    name, cases = local.mirnas[0].name, new.with_labels("case").values
+    calls = local.predict(cases.assign(**{name: cases[name] + 15 * np.sign(local.coefficients[1, 0])}))
+    assert (calls["prediction"] == "unknown").all()
+    assert calls["note"].str.contains("one extreme value").all()
 
 
 def test_a_calibrated_model_abstains_in_a_third_laboratory(model):

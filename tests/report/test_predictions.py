@@ -94,3 +94,20 @@ def test_calibration_says_what_is_wrong(abroad, capsys):
     assert "--label" in capsys.readouterr().err
     assert calibrate(abroad[35:45], out="model.json") == 2
     assert "is an input" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("spelt", [{"control": "healthy", "case": "HCC"}, {"control": "yes", "case": "no"}])
+def test_labels_that_are_not_understood_are_asked_about(abroad, spelt, capsys):
+    assert calibrate(abroad[35:45].replace(spelt)) == 2
+    assert "none of the model's classes" in capsys.readouterr().err
+    assert not Path("local.json").exists()
+
+
+def test_delta_ct_calibrates_as_advised_and_the_classes_are_found_beside_other_columns(abroad):
+    model, ct = ml.models.PanelModel.load("model.json"), pd.read_csv("theirs.csv", index_col=0).T
+    delta = ct[model.table().index].sub(ct[[name for name, _ in model.reference]].mean(axis=1), axis=0)
+    delta.assign(U6=20).T.to_csv("delta.csv")
+    pd.DataFrame({"smoker": "no", "tissue": abroad[35:45]}).to_csv("known.csv")
+    assert main(["calibrate", "model.json", "delta.csv", "--samples", "known.csv", "--scale", "ct", "--out", "m"]) == 0
+    assert main(["predict", "m", "delta.csv", "--scale", "ct", "--out", "calls.csv"]) == 0
+    assert (pd.read_csv("calls.csv", index_col="sample")["prediction"] == abroad).mean() > 0.88
