@@ -44,3 +44,11 @@ def test_balanced_accuracy_matches_scikit_learn():
 def test_empirical_p_counts_ties_and_is_never_zero():
     assert metrics.empirical_p(0.1 + 0.2, [0.3, 0.1, 0.2]) == 0.5
     assert metrics.empirical_p([9, 0], np.ones((99, 2))).tolist() == [0.01, 1]
+
+
+def test_the_interval_covers_the_true_mean_recall():
+    rng, sizes = np.random.default_rng(0), np.array([12, 60])
+    low, high = np.transpose(
+        [metrics.mean_recall_interval(rng.binomial(sizes, [0.7, 0.9]) / sizes, sizes) for _ in range(1000)]
+    )
+    assert 0.93 < ((low < 0.8) & (high > 0.8)).mean() < 0.98
