@@ -89,7 +89,7 @@ class HeldOut:
     def interval(self) -> tuple[float, float]:
         """A 95% interval for `balanced_accuracy`. It counts patients, so more rounds do not narrow it."""
         tested = (self.codes >= 0).any(axis=1)
-        patients = pd.Series(patient_codes(self.patients, len(tested))[tested])
+        patients = pd.Series(patient_codes(self.patients, len(self.truth))[tested])
         recalls, sizes = self.recall.mean().dropna(), patients.groupby(self.truth.to_numpy()[tested]).nunique()
         return mean_recall_interval(recalls.tolist(), sizes.reindex(recalls.index).tolist())
 
