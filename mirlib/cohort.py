@@ -11,8 +11,6 @@ import pandas as pd
 
 from mirlib.errors import InputError, listed, unknown_name
 
-__all__ = ["Cohort"]
-
 Scale = Literal["counts", "rpm", "log_rpm", "intensity", "ct", "log"]
 SCALES: tuple[Scale, ...] = get_args(Scale)
 SEQUENCING_SCALES: tuple[Scale, ...] = ("counts", "rpm", "log_rpm")

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-__all__ = ["InputError", "MirlibError"]
-
 
 class MirlibError(Exception):
     """A problem whose message says what to do."""

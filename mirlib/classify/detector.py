@@ -14,8 +14,6 @@ from mirlib.errors import InputError, listed, unknown_name
 from mirlib.select.characteristics import CharacteristicSelector, unit_range
 from mirlib.solvers.basis_pursuit import compress_matrix
 
-__all__ = ["CompressedSensingDetector"]
-
 COMPRESSIONS = ("literal", "indirect", "none")
 
 

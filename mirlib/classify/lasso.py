@@ -11,8 +11,6 @@ from mirlib.errors import InputError
 from mirlib.parallel import parallel_map
 from mirlib.solvers.lars import lasso_path
 
-__all__ = ["LassoClassifier"]
-
 FRACTIONS = np.arange(101) / 100
 
 

@@ -19,8 +19,6 @@ from mirlib.errors import InputError
 from mirlib.parallel import parallel_map
 from mirlib.solvers.newton import solve_stiff_dual
 
-__all__ = ["LinearSVM"]
-
 _TOLERANCE = 1e-3
 _GRAM_SAMPLES = 8_000  # above this, LinearSVM forms no Gram matrix of its training set
 _SHARED_SAMPLES = 16_000  # the largest shared Gram matrix: 1 GB in float32

@@ -16,8 +16,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mirlib.classify.base import cases_among, class_codes
 from mirlib.errors import InputError
 
-__all__ = ["PCALDA"]
-
 
 @dataclass(frozen=True)
 class Discriminant:

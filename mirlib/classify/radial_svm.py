@@ -11,8 +11,6 @@ from mirlib.errors import InputError
 from mirlib.preprocess.scales import standardized, varies
 from mirlib.solvers.smo import solve_dual
 
-__all__ = ["RadialSVM"]
-
 
 def _kernel(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     r""":math:`\exp(-|a - b|^2)` for every two rows. They must be centred, or the subtraction loses digits."""

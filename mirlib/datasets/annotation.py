@@ -16,8 +16,6 @@ from mirlib.io.gmt import read_gmt
 from mirlib.io.source import read_sheets
 from mirlib.io.vocabulary import loose
 
-__all__ = ["load_gene_sets", "load_targets"]
-
 SOURCES = ("miRTarBase", "miRDB", "TargetScan")
 GENE_SETS = {
     "KEGG": "gene-sets/enrichr.KEGG_2016.gmt",

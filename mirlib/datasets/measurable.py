@@ -8,8 +8,6 @@ from mirlib.errors import InputError
 from mirlib.io.source import read_sheets
 from mirlib.stats.classes import as_names
 
-__all__ = ["load_measurable"]
-
 
 def load_measurable(measurable: object, scale: str | None = None) -> Cohort | list[str]:
     """Read the `measurable` of `shared_features`.

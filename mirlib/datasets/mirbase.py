@@ -9,8 +9,6 @@ from mirlib.datasets.download import fetch, parsed, read_r
 from mirlib.errors import DownloadError
 from mirlib.names import COORDINATE_COLUMNS, HISTORY_COLUMNS, MirBase
 
-__all__ = ["load_mirbase"]
-
 
 def load_mirbase(demo: bool = False, required: bool = True) -> MirBase:
     """The names of human miRNAs in miRBase releases 6 to 22.

@@ -18,8 +18,6 @@ from mirlib.preprocess.gaps import expressed_log
 from mirlib.stats.classes import choose_classes
 from mirlib.stats.replicates import seen_before
 
-__all__ = ["load_blocks"]
-
 _ROLES = ("subtypes", "discovery", "correlation", "validation", "other cancer")
 _FOR_EACH_ASSAY = ("matrix", "samples", "label", "scale", "pair_by")
 _KEYS = ("name", "case", "control", "group", *_FOR_EACH_ASSAY, *(f"mrna_{key}" for key in _FOR_EACH_ASSAY))

@@ -7,8 +7,6 @@ import pandas as pd
 
 from mirlib.cohort import Cohort, Provenance, Scale
 
-__all__ = ["simulate_cohort"]
-
 # Abundant blood miRNAs, spelt as in papers 01 and 02, and then the two haemolysis markers.
 _ABUNDANT = [
     "486-5p", "92a", "16", "185", "320a", "15b", "140-3p", "425", "191", "106b", "19b", "30d", "451a", "23a-3p",

@@ -22,8 +22,6 @@ from mirlib.io.scale import MEANINGS, find_scale, named_scale, on_scale
 from mirlib.io.source import locate, read_matrix, read_sheets
 from mirlib.io.vocabulary import TCGA_UNIT, loose
 
-__all__ = ["load_cohort", "load_validation"]
-
 Table: TypeAlias = str | Path | pd.DataFrame
 
 

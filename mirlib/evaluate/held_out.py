@@ -20,8 +20,6 @@ from mirlib.evaluate.metrics import auc, mean_recall_interval
 from mirlib.evaluate.splits import Split, patient_codes, stratified_folds
 from mirlib.parallel import parallel_map
 
-__all__ = ["HeldOut", "cross_predict"]
-
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:

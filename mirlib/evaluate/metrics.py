@@ -12,8 +12,6 @@ from scipy import stats
 from scipy.special import expit, logit
 from statsmodels.stats.proportion import proportion_confint
 
-__all__ = ["auc"]
-
 Z_95 = float(stats.norm.ppf(0.975))
 
 

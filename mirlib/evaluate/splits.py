@@ -10,8 +10,6 @@ from sklearn.model_selection import StratifiedGroupKFold
 from mirlib.cohort import Cohort, label_key
 from mirlib.errors import InputError, unknown_name
 
-__all__ = ["share_splits", "site_folds", "stratified_folds"]
-
 Split = tuple[np.ndarray, np.ndarray]
 Seed = int | np.random.Generator
 

@@ -6,8 +6,6 @@ from numpy.typing import ArrayLike
 from mirlib.errors import InputError
 from mirlib.evaluate.splits import Split, patient_codes
 
-__all__ = ["nogueira_index", "subsamples"]
-
 
 def nogueira_index(masks: ArrayLike) -> float:
     r"""1 for identical selections, and 0 on average for random ones (Nogueira et al. 2018, JMLR 18:174).

@@ -17,8 +17,6 @@ from mirlib.integrate.screen import SCORES, screen_markers
 from mirlib.preprocess.gaps import complete_log
 from mirlib.preprocess.scales import standardized
 
-__all__ = ["Blocks"]
-
 _BLOCK_OF = {"mirna": "miRNA", "gene": "mRNA"}
 
 

@@ -10,8 +10,6 @@ from statsmodels.stats.multitest import fdrcorrection
 
 from mirlib.evaluate.metrics import empirical_p
 
-__all__ = ["enriched_sets"]
-
 _SMALLEST_SET = 5
 
 

@@ -14,8 +14,6 @@ from mirlib.integrate.enrichment import hypergeometric_tail
 from mirlib.parallel import parallel_map
 from mirlib.preprocess.scales import standardized
 
-__all__ = ["screen_markers"]
-
 TUMOUR, NORMAL = "tumour", "normal"
 SCORES = ["ba", "auc", "p", "shift"]
 _PERMUTATIONS, _MARKERS_AT_ONCE = 10**6, 500

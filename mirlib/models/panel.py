@@ -21,8 +21,6 @@ from mirlib.names import MirBase, control_kind
 from mirlib.preprocess.reference import Normalization, ReferenceNormalizer
 from mirlib.preprocess.scales import log_levels
 
-__all__ = ["PanelModel"]
-
 
 @dataclass(frozen=True, eq=False)
 class PanelModel:

@@ -15,8 +15,6 @@ from mirlib.names import MirBase, is_control
 from mirlib.preprocess.families import Family, family_totals, find_families
 from mirlib.preprocess.scales import log_levels
 
-__all__ = ["shared_features"]
-
 # Measured well: above the limit (5 reads, 1 RPM, Ct 35) in most samples. An array reports its background as a
 # value, so abundance must decide too, and no tissue expresses more than a few hundred miRNAs well.
 _LIMITS = {"counts": np.log2(4.5), "rpm": 0, "log_rpm": 0, "ct": LAST_CYCLE - 35}

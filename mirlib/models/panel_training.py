@@ -14,8 +14,6 @@ from mirlib.models.panel_file import Training
 from mirlib.models.panel_profile import Profile
 from mirlib.names import MirBase
 
-__all__ = ["lock_panel"]
-
 
 def lock_panel(result: NestedResult, permutation_p: float, mirbase: MirBase | None = None) -> PanelModel:
     """The recommended candidate, fitted to all samples, with all that it needs to classify a new one.

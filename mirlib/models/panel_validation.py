@@ -19,8 +19,6 @@ from mirlib.names import MirBase
 from mirlib.stats.classes import people
 from mirlib.stats.replicates import seen_before
 
-__all__ = ["validate_panel"]
-
 # In a large cohort, an AUC below this may beat chance and still sort nobody.
 _LEAST_USEFUL_AUC = 0.6
 

@@ -8,8 +8,6 @@ from matplotlib.axes import Axes
 
 from mirlib.plots.style import DASHED, DIVERGING, SEQUENTIAL, axes, legend_outside
 
-__all__ = ["bars", "boxes", "heatmap", "histogram", "intervals", "lines", "scatter"]
-
 
 def heatmap(table: pd.DataFrame, label: str, *, diverging: bool = False, ax: Axes | None = None, **style: Any) -> Axes:
     """A matrix in colour.

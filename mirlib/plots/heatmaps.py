@@ -10,8 +10,6 @@ from numpy.typing import ArrayLike
 from mirlib.plots.generic import heatmap
 from mirlib.plots.style import RED
 
-__all__ = ["class_heatmap"]
-
 
 def class_heatmap(
     levels: pd.DataFrame, labels: pd.Series, label: str, calls: ArrayLike | None = None, **style: Any

@@ -9,8 +9,6 @@ from matplotlib.path import Path
 
 from mirlib.plots.style import BLUE, GREEN, GREY, ORANGE, RED, axes
 
-__all__ = ["confusion_wheel"]
-
 
 def confusion_wheel(
     confusion: pd.DataFrame, errors: pd.DataFrame, least: float = 0.015, ax: Axes | None = None

@@ -10,8 +10,6 @@ from mirlib.classify.base import balanced_weights
 from mirlib.evaluate.search.performance import Performance, auc_with_interval
 from mirlib.plots.style import DASHED
 
-__all__ = ["roc_and_calibration"]
-
 
 def roc_and_calibration(performances: dict[str, Performance]) -> Figure:
     """ROC curves with their AUC, its 95% interval and the numbers of samples, beside calibration curves.

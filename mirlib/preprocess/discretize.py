@@ -8,8 +8,6 @@ from numpy.typing import ArrayLike
 
 from mirlib.errors import InputError
 
-__all__ = ["trichotomy"]
-
 
 def trichotomy(rpm: ArrayLike, threshold: float = 30, floor: float = 0) -> np.ndarray:
     """Each amount as 0 (absent), 1 (low) or 2 (high).

@@ -8,8 +8,6 @@ from mirlib.cohort import Cohort
 from mirlib.errors import InputError, listed, unknown_name
 from mirlib.preprocess.scales import log_expression, log_levels, median_shift
 
-__all__ = ["without_gaps"]
-
 _AXES = {"sample": 1, "assay": 0, "cohort": None}
 
 

@@ -18,8 +18,6 @@ from mirlib.names import MirBase, control_kind
 from mirlib.preprocess.gaps import faintest
 from mirlib.preprocess.scales import abundant_ratios, as_levels, median_shift
 
-__all__ = ["ReferenceNormalizer"]
-
 N_REFERENCE = 20
 # In a smaller table most miRNAs were picked because they change, so none can serve as a reference.
 FEWEST_FOR_REFERENCE = 30

@@ -8,8 +8,6 @@ import pandas as pd
 from mirlib.cohort import LAST_CYCLE, Cohort, Scale
 from mirlib.errors import InputError, listed
 
-__all__ = ["log_expression", "to_rpm", "zscore_samples"]
-
 Values = TypeVar("Values", np.ndarray, pd.DataFrame)
 
 

@@ -11,8 +11,6 @@ from mirlib.evaluate.search.performance import nested_performance
 from mirlib.evaluate.search.permutation import PermutationTest
 from mirlib.report.verdict import Verdict
 
-__all__ = ["write_up"]
-
 _CHECKLIST = Path(__file__).parent / "templates" / "tripod.csv"
 _FOR_CHECKLIST = ("formula", "abstention", "characteristics", "second_characteristics")
 

@@ -28,8 +28,6 @@ from mirlib.report.folder import RunFolder
 from mirlib.report.history import VARIABLE, History, changed
 from mirlib.store import new_folder, write_csv, write_document, write_file
 
-__all__ = ["Run"]
-
 Count = TypeVar("Count")
 
 _PACKAGES = ("mirlib", "numpy", "pandas", "scipy", "scikit-learn", "statsmodels", "numba", "matplotlib", "seaborn")

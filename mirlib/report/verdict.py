@@ -7,8 +7,6 @@ import pandas as pd
 
 from mirlib.errors import listed
 
-__all__ = ["panel_verdict"]
-
 # The panel adds to the covariates if the interval of its gain in AUC lies above this.
 _WORTHWHILE_GAIN = 0.01
 # The worst that applies decides.

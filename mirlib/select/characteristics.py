@@ -10,8 +10,6 @@ from mirlib.errors import InputError, listed
 from mirlib.preprocess.scales import varies
 from mirlib.select.base import RankingSelector
 
-__all__ = ["CharacteristicSelector"]
-
 # +1 where a marker should be high, and -1 where it should be low.
 _SIGNS = {"MeanStd": -1, "StdStd": -1, "StdMean": 1, "MeanCorr": 1, "StdCorr": -1}
 

@@ -15,8 +15,6 @@ from mirlib.preprocess.scales import standardized, varies
 from mirlib.select.base import RankingSelector, one_against_rest
 from mirlib.select.ttest import group_moments, welch_test
 
-__all__ = ["GsMMDSelector"]
-
 _DIRECTIONS = {"up": 0, "down": 2}
 # The five blocks are: up cases, up controls, unchanged, down cases, down controls.
 _COMPONENT, _SAMPLES = np.array([0, 0, 1, 2, 2]), np.array([0, 1, 2, 0, 1])

@@ -5,8 +5,6 @@ import numpy as np
 from mirlib.select.base import RankingSelector, one_against_rest
 from mirlib.solvers.lars import lasso_path
 
-__all__ = ["LassoSelector"]
-
 
 class LassoSelector(RankingSelector):
     """Keep the first features that enter the lasso's regression of the standardised class indicator.

@@ -9,8 +9,6 @@ from mirlib.errors import InputError, listed
 from mirlib.names import MirBase
 from mirlib.select.base import RankingSelector
 
-__all__ = ["AbundanceSelector", "FixedSelector", "match_panel", "random_panels"]
-
 # The "universal disease biomarker" of Taguchi and Murakami 2014 (BMC Research Notes 7:581): each miRNA as they
 # spelt it, and its name in miRBase 22.
 _TODAY = {

@@ -8,8 +8,6 @@ from scipy import linalg, stats
 from mirlib.errors import InputError
 from mirlib.select.base import RankingSelector, top_mask
 
-__all__ = ["PCASelector"]
-
 
 def feature_embedding(X: np.ndarray, n_components: int = 2) -> np.ndarray:
     """Principal component scores of the features, which are the observations here: centred, not scaled.

@@ -16,8 +16,6 @@ from mirlib.select.base import RankingSelector, one_against_rest
 from mirlib.solvers.lars import dot
 from mirlib.solvers.smo import solve_dual
 
-__all__ = ["RFESelector"]
-
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _solve_margin(gram: np.ndarray, free: np.ndarray, sides: np.ndarray) -> bool:

@@ -5,8 +5,6 @@ import numpy as np
 from mirlib.preprocess.scales import varies
 from mirlib.select.base import RankingSelector, one_against_rest
 
-__all__ = ["SAMSelector"]
-
 # Fewer features leave under five in each of the 100 bins, too few for a MAD.
 FEWEST_FOR_SEARCH = 500
 

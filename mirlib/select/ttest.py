@@ -5,8 +5,6 @@ from scipy.special import stdtr
 
 from mirlib.select.base import RankingSelector, one_against_rest
 
-__all__ = ["TTestSelector"]
-
 
 def group_moments(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each feature's mean and its sum of squares about the mean."""

@@ -7,8 +7,6 @@ from scipy.special import entr
 
 from mirlib.select.base import RankingSelector
 
-__all__ = ["UFFSelector"]
-
 # The trapezoid rule in log t. Its error is about exp(-2 pi^2 / step), and the tails fall as exp(-|log t|).
 _STEP = 0.7
 _NODES = np.exp(np.arange(-32, 28, _STEP))

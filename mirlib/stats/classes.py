@@ -8,8 +8,6 @@ import pandas as pd
 from mirlib.cohort import Cohort, label_key
 from mirlib.errors import InputError, listed
 
-__all__ = ["choose_classes"]
-
 # Stages, grades and scores have a few levels. More numbers than this are a measurement.
 _MOST_LEVELS = 6
 _NUMBER = re.compile(r"[<>~]? ?[-+]?\d[\d.,:/ e-]*\+? ?(%|[dmy]|(day|week|month|year)s?|\w+/\w+)?")

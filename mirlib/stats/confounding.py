@@ -14,8 +14,6 @@ from mirlib.names import MirBase
 from mirlib.stats.classes import as_names, people
 from mirlib.stats.quality import assay_measures
 
-__all__ = ["confounders"]
-
 _BATCH = re.compile(
     r"batch|plate(?!let)|(?<![a-z])(run|lot|kit|lab|pool)(?![a-z])|site|lane|chip|slide|flow.?cell|cent(re|er)|hospital"
     r"|clinic(?!al)|bank|operator",

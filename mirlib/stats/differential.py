@@ -15,8 +15,6 @@ from mirlib.stats.classes import as_names, choose_classes, people
 from mirlib.stats.confounding import covariate_matrix
 from mirlib.stats.quality import screened
 
-__all__ = ["differential_expression"]
-
 FEWEST_PATIENTS = 3
 
 

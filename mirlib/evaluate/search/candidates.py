@@ -27,8 +27,6 @@ from mirlib.select.ttest import TTestSelector
 from mirlib.select.uff import UFFSelector
 from mirlib.stats.classes import as_names
 
-__all__ = ["plan_search"]
-
 FIXED, OWN = "fixed panel", "your panel"
 SELECTORS: dict[str, Any] = {
     "PCA": PCASelector,

@@ -25,8 +25,6 @@ from mirlib.evaluate.stability import nogueira_index
 from mirlib.parallel import progress
 from mirlib.preprocess.reference import Normalization
 
-__all__ = ["nested_cv"]
-
 N_FOLDS = 5
 # A larger panel must lower the Brier score by more than this to be worth its assays.
 _AS_GOOD = 0.005

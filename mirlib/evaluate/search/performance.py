@@ -17,8 +17,6 @@ from mirlib.evaluate.held_out import HeldOut, cross_predict
 from mirlib.evaluate.search.nested import NestedResult, threshold_for
 from mirlib.evaluate.splits import stratified_folds
 
-__all__ = ["nested_performance"]
-
 _BOOTSTRAPS = 300
 
 

@@ -9,8 +9,6 @@ from mirlib.evaluate.metrics import balanced_accuracy, empirical_p
 from mirlib.evaluate.search.nested import NestedResult, draw_folds, inner_choice, score_candidates
 from mirlib.evaluate.splits import shuffled_labels
 
-__all__ = ["permutation_test"]
-
 FEWEST_PERMUTATIONS = 99
 _BATCH, _MOST_SCORES = 25, 20_000_000
 _ENOUGH_AS_GOOD = 10

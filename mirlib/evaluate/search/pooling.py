@@ -9,8 +9,6 @@ from mirlib.cohort import Cohort, Provenance, label_key
 from mirlib.errors import InputError
 from mirlib.preprocess.scales import log_levels
 
-__all__ = ["pool_cohorts"]
-
 
 def pool_cohorts(cohorts: Mapping[str, Cohort]) -> Cohort:
     """Stack cohorts on the features that all of them have, with each sample's cohort in the column `site`.

@@ -18,8 +18,6 @@ from mirlib.stats.confounding import covariate_matrix
 from mirlib.stats.differential import detection_share
 from mirlib.stats.quality import assay_measures, screened
 
-__all__ = ["design_study"]
-
 # With three patients a class, no relabelling test can reach p < 0.05.
 FEWEST_PATIENTS = 4
 MOST_SAMPLES, MOST_VALUES, MOST_CLASSES = 5_000, 50_000_000, 20

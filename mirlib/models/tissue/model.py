@@ -22,8 +22,6 @@ from mirlib.names import MirBase
 from mirlib.preprocess.families import Family, family_totals
 from mirlib.store import DOCUMENT_START, complete, make_way, read_document, replacing, write_document
 
-__all__ = ["TissueModel"]
-
 MIN_DETECTED = 60  # families; the smallest panels in training have about this many
 _UNKNOWN = "unknown"
 _SURE = 0.95  # the probability that `malignant` needs for a yes or a no

@@ -25,8 +25,6 @@ from mirlib.names import MirBase
 from mirlib.parallel import parallel_map
 from mirlib.preprocess.families import Family, family_totals, find_families
 
-__all__ = ["TissueClassifier", "as_precursors"]
-
 _BATCH, _CHIMERAS = 128, 24
 _LEAST_RPM = 2  # a family is worth reading if a quarter of some class reaches this
 
