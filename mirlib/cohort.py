@@ -7,7 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from mirlib.errors import InputError, listed, unknown_name
 
@@ -148,3 +150,11 @@ class Cohort:
             Labels, in any case or spacing.
         """
         return self.take(self.labels.isin([self.find_label(label) for label in wanted]))
+
+
+def patient_codes(groups: ArrayLike | None, n_samples: int) -> np.ndarray:
+    """A number from 0 up for each sample's patient. A sample with no patient id is a patient of its own."""
+    codes = np.full(n_samples, -1) if groups is None else pd.factorize(np.asarray(groups))[0]
+    unknown = codes < 0
+    codes[unknown] = codes.max() + 1 + np.arange(unknown.sum())
+    return codes

@@ -42,15 +42,8 @@ class RadialSVM(TwoClassClassifier):
         if self.C <= 0:
             raise InputError(f"The cost `C` must be above 0, not {self.C}.")
         kernel, signs, upper = _kernel(scaled, scaled), 2.0 * is_case - 1, self.C * costs
-        solve_dual(kernel, np.arange(len(signs)), signs, upper, alpha, tol, 10**6)
-        # At a low cost every sample ends on its bound, and a range of intercepts is optimal. One sample that
-        # rounding left just short of its bound must not pin the intercept to an end, which tells the class sizes.
-        fits, has_room = kernel @ (alpha * signs), np.array([upper - alpha, alpha]) > 1e-9 * upper
-        can_rise, can_fall = np.where(is_case, has_room, has_room[::-1])
-        intercept = (
-            np.max(signs - fits, where=can_rise, initial=-np.inf) + np.min(signs - fits, where=can_fall, initial=np.inf)
-        ) / 2
-        return fits + intercept, intercept
+        intercept = solve_dual(kernel, np.arange(len(signs)), signs, upper, alpha, tol, 10**6)[0]
+        return kernel @ (alpha * signs) + intercept, intercept
 
     def fit(self, X: Any, y: Any) -> Self:
         """Standardise the features, and find the support vectors.

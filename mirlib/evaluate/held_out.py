@@ -14,10 +14,10 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from mirlib.cohort import Cohort
+from mirlib.cohort import Cohort, patient_codes
 from mirlib.errors import InputError, listed
 from mirlib.evaluate.metrics import auc, mean_recall_interval
-from mirlib.evaluate.splits import Split, patient_codes, stratified_folds
+from mirlib.evaluate.splits import Split, stratified_folds
 from mirlib.parallel import parallel_map
 
 

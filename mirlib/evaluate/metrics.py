@@ -84,3 +84,10 @@ def mean_recall_interval(recalls: Sequence[float], sizes: Sequence[int]) -> tupl
     bounds = np.array([proportion_interval(recall * size, size) for recall, size in zip(recalls, sizes, strict=True)])
     below, above = np.linalg.norm(bounds - np.array(recalls)[:, None], axis=0) / len(recalls)
     return float(np.mean(recalls) - below), float(np.mean(recalls) + above)
+
+
+def called_classes(probabilities: np.ndarray, threshold: float | np.ndarray | None = None) -> np.ndarray:
+    """The likeliest class on the last axis. With `threshold`, the likeliest case if 1 - P(control) exceeds it."""
+    if threshold is None:
+        return probabilities.argmax(axis=-1)
+    return (1 + probabilities[..., 1:].argmax(axis=-1)) * (1 - probabilities[..., 0] > threshold)

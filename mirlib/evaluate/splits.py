@@ -7,19 +7,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.model_selection import StratifiedGroupKFold
 
-from mirlib.cohort import Cohort, label_key
+from mirlib.cohort import Cohort, label_key, patient_codes
 from mirlib.errors import InputError, unknown_name
 
 Split = tuple[np.ndarray, np.ndarray]
 Seed = int | np.random.Generator
-
-
-def patient_codes(groups: ArrayLike | None, n_samples: int) -> np.ndarray:
-    """A number from 0 up for each sample's patient. A sample with no patient id is a patient of its own."""
-    codes = np.full(n_samples, -1) if groups is None else pd.factorize(np.asarray(groups))[0]
-    unknown = codes < 0
-    codes[unknown] = codes.max() + 1 + np.arange(unknown.sum())
-    return codes
 
 
 def _patient_strata(labels: ArrayLike, groups: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:

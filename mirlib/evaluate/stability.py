@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mirlib.cohort import patient_codes
 from mirlib.errors import InputError
-from mirlib.evaluate.splits import Split, patient_codes
+from mirlib.evaluate.splits import Split
 
 
 def nogueira_index(masks: ArrayLike) -> float:

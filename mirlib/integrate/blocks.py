@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, stats
 
-from mirlib.cohort import Cohort, Provenance
+from mirlib.cohort import Cohort, Provenance, patient_codes
 from mirlib.errors import listed
-from mirlib.evaluate.splits import patient_codes, shuffled_labels
+from mirlib.evaluate.splits import shuffled_labels
 from mirlib.integrate.screen import SCORES, screen_markers
 from mirlib.preprocess.gaps import complete_log
 from mirlib.preprocess.scales import standardized

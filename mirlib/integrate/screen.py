@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from mirlib.classify.marker_svm import single_marker_decisions
-from mirlib.cohort import Cohort
+from mirlib.cohort import Cohort, patient_codes
 from mirlib.errors import InputError
 from mirlib.evaluate.metrics import auc, balanced_accuracy
-from mirlib.evaluate.splits import patient_codes
 from mirlib.integrate.enrichment import hypergeometric_tail
 from mirlib.parallel import parallel_map
 from mirlib.preprocess.scales import standardized

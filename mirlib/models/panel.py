@@ -13,6 +13,7 @@ from scipy.special import softmax
 
 from mirlib.cohort import SEQUENCING_SCALES, Cohort, Scale
 from mirlib.errors import InputError, listed
+from mirlib.evaluate.metrics import called_classes
 from mirlib.models import panel_calibration as local
 from mirlib.models.panel_features import Mirna, look_up
 from mirlib.models.panel_file import Training, read_panel, write_panel
@@ -137,9 +138,7 @@ class PanelModel:
     def _calls(self, z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The probabilities, and the position of the class that is called."""
         probabilities = softmax(z @ self.coefficients.T + self.intercepts, axis=1)
-        if self.threshold is None:
-            return probabilities, probabilities.argmax(axis=1)
-        return probabilities, (1 - probabilities[:, 0] > self.threshold) * (1 + probabilities[:, 1:].argmax(axis=1))
+        return probabilities, called_classes(probabilities, self.threshold)
 
     @property
     def _cautions(self) -> list[str]:

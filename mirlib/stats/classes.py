@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from mirlib.cohort import Cohort, label_key
+from mirlib.cohort import Cohort, label_key, patient_codes
 from mirlib.errors import InputError, listed
 
 # Stages, grades and scores have a few levels. More numbers than this are a measurement.
@@ -33,9 +33,7 @@ def is_control_class(label: object) -> bool:
 
 def people(cohort: Cohort) -> pd.Series:
     """A number for each sample's patient. A sample without a patient id is a person of its own."""
-    ids = cohort.samples.get("patient", pd.Series(index=cohort.samples.index))
-    numbers = pd.Series(pd.factorize(ids)[0], ids.index)
-    return numbers.where(numbers >= 0, numbers.max() + (numbers < 0).cumsum())
+    return pd.Series(patient_codes(cohort.patients, len(cohort.samples)), cohort.samples.index)
 
 
 def patients_by_class(cohort: Cohort) -> pd.Series:

@@ -16,8 +16,6 @@ from mirlib.preprocess.scales import abundant_ratios, log_levels, median_shift
 from mirlib.stats.classes import patients_by_class, people, require_patients
 from mirlib.stats.replicates import with_replicates
 
-# Blondal et al. 2013 (Methods 59:S1): Ct(miR-23a-3p) - Ct(miR-451a) above 7 means a high risk in serum or plasma.
-HAEMOLYSIS_LIMIT = 7
 _RED_CELL, _STEADY = ("hsa-miR-451a", "hsa-miR-451"), ("hsa-miR-23a-3p", "hsa-miR-23a")
 _NAMED_LEVEL = "level of the reference"
 _LEVEL_OF = {"": "RNA input", "endogenous": "endogenous controls", "spike-in": "spike-ins"}

@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from mirlib.classify.calibration import calibration_slope
-from mirlib.cohort import Provenance
+from mirlib.cohort import Provenance, patient_codes
 from mirlib.errors import InputError
-from mirlib.evaluate.splits import patient_codes, share_splits
+from mirlib.evaluate.splits import share_splits
 from mirlib.models.tissue.distortion import FEW, Distortions
 from mirlib.models.tissue.encoding import Encoding, learn_encoding
 from mirlib.models.tissue.labels import CANCERS, NORMAL, is_tissue, origin_of
