@@ -54,7 +54,8 @@ class Normalization:
         return values
 
     def standardized(self, levels: np.ndarray) -> np.ndarray:
-        return (self.log_values(levels) - self.mean) / self.sd
+        values = self.log_values(levels)
+        return np.divide(np.subtract(values, self.mean, out=values), self.sd, out=values)
 
     def keeping(self, positions: np.ndarray) -> Self:
         """The same normalisation for some of its features."""
@@ -229,7 +230,7 @@ def _normalized(
     levels: np.ndarray, features: np.ndarray, reference: np.ndarray, means: np.ndarray, offset: float
 ) -> np.ndarray:
     # In place, since a search spends more time on fresh memory than on this arithmetic.
-    logs = levels[:, features]
+    logs = levels.take(features, axis=1)
     logs -= median_shift(levels[:, reference] - means)
     return np.log2(np.add(np.exp2(logs, out=logs), offset, out=logs), out=logs) if offset else logs
 

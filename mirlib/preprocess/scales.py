@@ -72,7 +72,7 @@ def log_expression(cohort: Cohort) -> Cohort:
 
 def log_levels(cohort: Cohort) -> np.ndarray:
     """A cohort's values `as_levels`."""
-    return as_levels(cohort.values.to_numpy(dtype=float), cohort.scale)
+    return as_levels(np.ascontiguousarray(cohort.values, dtype=float), cohort.scale)
 
 
 def as_levels(values: np.ndarray, scale: Scale) -> np.ndarray:
@@ -103,9 +103,10 @@ def abundant_ratios(
     levels: np.ndarray, usable: np.ndarray | bool = True, most: int | None = None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The `most` abundant `usable` columns that nearly all samples detected, their means, and levels minus those."""
-    detected = np.isfinite(levels).mean(axis=0) * usable
+    finite = np.isfinite(levels)
+    detected = finite.mean(axis=0) * usable
     pool = np.flatnonzero(detected >= max(0.9 * detected.max(initial=0), 0.5))
-    means = levels[:, pool].mean(axis=0, where=np.isfinite(levels[:, pool]))
+    means = levels.sum(axis=0, where=finite)[pool] / finite.sum(axis=0)[pool]
     kept = np.argsort(-means, kind="stable")[:most]
     ratios = levels[:, pool[kept]] - means[kept]
     return pool[kept], means[kept], np.where(np.isfinite(ratios), ratios, np.nan)
