@@ -46,7 +46,8 @@ def fit_and_score(study, search, candidates, train, test):
     }
     rankings, scores = {name: rankers[name]() for name in {each.selector for each in candidates}}, []
     for selector, size, classifier in candidates:
-        panel = rankings[selector][:size]
+        # Two selectors that agree must tie exactly, so that the first one wins.
+        panel = np.sort(rankings[selector][:size])
         model = {
             "logistic": LogisticRegression(class_weight="balanced", solver="newton-cholesky", tol=1e-6),
             "PCA-LDA": ml.classify.PCALDA(),
