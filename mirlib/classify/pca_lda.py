@@ -9,6 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numba import njit
+from scipy.linalg.lapack import dtrtri
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -56,23 +58,32 @@ class Discriminant:
         -------
         Samples by classes by number of components (1, 2, ...).
         """
-        n, rows = len(self.codes), np.arange(len(self.codes))
-        freedom = max(n - len(self.means), 2)
-        sizes = np.bincount(self.codes)[self.codes]
-        stretch = (sizes / np.maximum(sizes - 1, 1))[:, None, None]
-        offsets = self.whitened[:, None, :] - self.means
-        own = offsets[rows, self.codes][:, None, :]
-        shrink = stretch / freedom
-        remaining = np.maximum(1 - shrink * np.cumsum(own**2, axis=2), 1e-12)
-        distances = np.cumsum(offsets**2, axis=2) + shrink * np.cumsum(offsets * own, axis=2) ** 2 / remaining
-        # The sample's own class mean moves away from it as well.
-        distances[rows, self.codes] *= stretch[:, 0] ** 2
-        return -0.5 * (freedom - 1) / freedom * distances
+        return _left_out(self.whitened, self.means, self.codes, np.bincount(self.codes))
 
     def best_n_components(self) -> int:
         """The fewest components with the best leave-one-out balanced accuracy."""
         hits = self.leave_one_out().argmax(axis=1) == self.codes[:, None]
         return int(np.argmax(((1 / np.bincount(self.codes)[self.codes]) @ hits).round(12))) + 1
+
+
+@njit(cache=True, nogil=True)
+def _left_out(whitened: np.ndarray, means: np.ndarray, codes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    freedom = max(len(codes) - len(means), 2)
+    scores = np.empty((len(codes), len(means), means.shape[1]))
+    for i, own in enumerate(codes):
+        stretch = sizes[own] / max(sizes[own] - 1, 1)
+        shrink = stretch / freedom
+        for j in range(len(means)):
+            # The sample's own class mean moves away from it as well.
+            factor = -0.5 * (freedom - 1) / freedom * (stretch * stretch if j == own else 1.0)
+            square = own_square = product = 0.0
+            for k in range(means.shape[1]):
+                offset, own_offset = whitened[i, k] - means[j, k], whitened[i, k] - means[own, k]
+                square += offset * offset
+                own_square += own_offset * own_offset
+                product += offset * own_offset
+                scores[i, j, k] = factor * (square + shrink * product * product / max(1 - shrink * own_square, 1e-12))
+    return scores
 
 
 def fit_discriminant(X: np.ndarray, codes: np.ndarray, max_components: int | None = None) -> Discriminant:
@@ -93,7 +104,7 @@ def fit_discriminant(X: np.ndarray, codes: np.ndarray, max_components: int | Non
     means = (codes == np.arange(len(sizes))[:, None]) @ scores / sizes[:, None]
     within = scores - means[codes]
     # The ridge only matters when a component does not vary within the classes at all.
-    whitening = np.linalg.inv(np.linalg.cholesky((within.T @ within + 1e-13 * np.eye(k)) / freedom)).T
+    whitening = dtrtri(np.linalg.cholesky((within.T @ within + 1e-13 * np.eye(k)) / freedom).T)[0]
     projection = axes[:k].T / (singular[:k] if rank else np.inf) @ whitening
     return Discriminant(centre, projection, means @ whitening, scores @ whitening, codes)
 
