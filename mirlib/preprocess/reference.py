@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.special import fdtri
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from mirlib.cohort import SCALES, Scale
 from mirlib.errors import InputError, listed
@@ -113,7 +113,7 @@ class ReferenceNormalizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
         y
             Their classes, which only keep miRNAs that differ by class out of the reference.
         """
-        values = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", ensure_min_samples=2)
+        values = self._validated(X, fitting=True)
         is_log = self.scale is None and not isinstance(X, pd.DataFrame) and np.nanmax(values) < _LARGEST_LOG
         if self.scale not in SCALES and not is_log:
             raise InputError(f"Give ReferenceNormalizer the `scale` of these values: {listed(SCALES)}.")
@@ -148,7 +148,7 @@ class ReferenceNormalizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
             Samples with the columns that `fit` saw.
         """
         check_is_fitted(self)
-        values = validate_data(self, X, reset=False, dtype=float, ensure_all_finite="allow-nan")
+        values = self._validated(X, fitting=False)
         logs = self.normalization_.log_values(as_levels(values, self.scale or "log"))
         return pd.DataFrame(logs, X.index, self.get_feature_names_out()) if isinstance(X, pd.DataFrame) else logs
 
@@ -161,6 +161,13 @@ class ReferenceNormalizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
             The names of all columns, if `fit` saw none.
         """
         return super().get_feature_names_out(input_features)[self.normalization_.features]
+
+    def _validated(self, X: ArrayLike, fitting: bool) -> np.ndarray:
+        # scikit-learn checks a DataFrame column by column, which for a table of genes takes longer than the fit.
+        table = X.to_numpy(float) if isinstance(X, pd.DataFrame) else X
+        values = check_array(table, dtype=float, ensure_all_finite="allow-nan", ensure_min_samples=1 + fitting)
+        validate_data(self, X, reset=fitting, skip_check_array=True)
+        return values
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -106,7 +106,7 @@ def abundant_ratios(
     finite = np.isfinite(levels)
     detected = finite.mean(axis=0) * usable
     pool = np.flatnonzero(detected >= max(0.9 * detected.max(initial=0), 0.5))
-    means = levels.sum(axis=0, where=finite)[pool] / finite.sum(axis=0)[pool]
+    means = np.where(finite, levels, 0).sum(axis=0)[pool] / finite.sum(axis=0)[pool]
     kept = np.argsort(-means, kind="stable")[:most]
     ratios = levels[:, pool[kept]] - means[kept]
     return pool[kept], means[kept], np.where(np.isfinite(ratios), ratios, np.nan)
