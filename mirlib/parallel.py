@@ -37,8 +37,8 @@ def parallel_map(
     """Apply `function` to each item on all cores (at most `LOKY_MAX_CPU_COUNT`), keeping the order.
 
     Threads share the data, and NumPy and the compiled kernels release the interpreter's lock. Each gets one
-    BLAS thread, so the results do not depend on the number of cores.
+    BLAS thread, so that the cores are not oversubscribed. A lone item keeps all of BLAS's threads.
     """
     items = list(items)
-    with _thread_pools().limit(limits=1), ThreadPoolExecutor(cpu_count()) as pool:
+    with _thread_pools().limit(limits=1 if len(items) > 1 else None), ThreadPoolExecutor(cpu_count()) as pool:
         return list(progress(pool.map(function, items), description, len(items)))

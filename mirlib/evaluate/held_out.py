@@ -210,7 +210,7 @@ def _for_each_sample(X: pd.DataFrame | np.ndarray, values: Any, name: str) -> pd
     if values is None or len(values) != len(X):
         raise InputError(f"`{name}` needs one value for each of the {len(X)} samples.")
     index = getattr(X, "index", values.index if isinstance(values, pd.Series) else None)
-    if isinstance(values, pd.Series) and values.index.is_unique and values.index.isin(index).all():
+    if isinstance(values, pd.Series) and values.index.is_unique and values.index.difference(index, sort=False).empty:
         return values.loc[index]
     return pd.Series(np.asarray(values), index)
 
