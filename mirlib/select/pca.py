@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy import linalg, stats
+from scipy.sparse.linalg import eigsh
 
 from mirlib.errors import InputError
 from mirlib.select.base import RankingSelector, top_mask
@@ -21,8 +22,12 @@ def feature_embedding(X: np.ndarray, n_components: int = 2) -> np.ndarray:
     centred = X - X.mean(axis=1, keepdims=True)
     wide = X.shape[0] <= X.shape[1]
     gram = centred @ centred.T if wide else centred.T @ centred
-    leading = (max(len(gram) - n_components, 0), len(gram) - 1)
-    variances, vectors = linalg.eigh(gram, subset_by_index=leading, check_finite=False)
+    if len(gram) > 200 * n_components and gram.any():
+        # Lanczos's iteration finds a few components of a large matrix without decomposing all of it.
+        variances, vectors = eigsh(gram, n_components, which="LA", v0=np.random.default_rng(0).random(len(gram)))
+    else:
+        leading = (max(len(gram) - n_components, 0), len(gram) - 1)
+        variances, vectors = linalg.eigh(gram, subset_by_index=leading, check_finite=False)
     return centred.T @ vectors if wide else vectors * np.sqrt(variances.clip(0))
 
 

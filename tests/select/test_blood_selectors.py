@@ -87,6 +87,14 @@ def test_embedding_is_the_pca_of_the_features(shape):
     np.testing.assert_allclose(abs(feature_embedding(X)[:, ::-1]), abs(PCA(2).fit_transform(X.T)), atol=1e-6)
 
 
+@pytest.mark.parametrize("shape", [(450, 600), (600, 450)])
+def test_a_large_embedding_is_exact_even_in_noise(shape):
+    X = np.random.default_rng(0).normal(size=shape)
+    exact = PCA(2, svd_solver="full").fit_transform(X.T)
+    np.testing.assert_allclose(abs(feature_embedding(X)[:, ::-1]), abs(exact), atol=1e-6)
+    assert not feature_embedding(np.ones(shape)).any()
+
+
 def test_threshold_keeps_what_lies_beyond_it():
     X = skewed(10, 40, 0)
     distances = np.linalg.norm(PCA(2).fit_transform(X.T), axis=1)
