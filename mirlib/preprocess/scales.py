@@ -72,7 +72,7 @@ def log_expression(cohort: Cohort) -> Cohort:
 
 def log_levels(cohort: Cohort) -> np.ndarray:
     """A cohort's values `as_levels`."""
-    return as_levels(np.ascontiguousarray(cohort.values, dtype=float), cohort.scale)
+    return as_levels(np.ascontiguousarray(cohort.values.to_numpy(float)), cohort.scale)
 
 
 def as_levels(values: np.ndarray, scale: Scale) -> np.ndarray:

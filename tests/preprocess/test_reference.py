@@ -99,3 +99,14 @@ def test_an_array_s_offset_is_the_size_of_its_noise():
     assert fitted(cohort.with_values(values)).normalization_.offset == 0.25
     values.iloc[:3, -1] = [-2, -7, -90]
     assert fitted(cohort.with_values(values)).normalization_.offset == 7
+
+
+def test_nullable_columns_count_as_plain_ones_with_gaps():
+    cohort = simulate_cohort(SIZES, 60)
+    plain = cohort.values.astype(float)
+    plain.iloc[0, 3] = np.nan
+    nullable, normalizer = plain.astype("Float64"), ReferenceNormalizer("counts")
+    np.testing.assert_array_equal(
+        log_levels(cohort.with_values(nullable, "counts")), log_levels(cohort.with_values(plain, "counts"))
+    )
+    np.testing.assert_allclose(normalizer.fit_transform(nullable), normalizer.fit_transform(plain))
