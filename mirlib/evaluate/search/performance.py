@@ -14,7 +14,6 @@ from sklearn.preprocessing import StandardScaler
 from mirlib.errors import InputError, listed
 from mirlib.evaluate import metrics
 from mirlib.evaluate.held_out import HeldOut, cross_predict
-from mirlib.evaluate.metrics import called_classes
 from mirlib.evaluate.search.nested import NestedResult, threshold_for
 from mirlib.evaluate.splits import stratified_folds
 
@@ -42,7 +41,7 @@ class Performance(HeldOut):
     ) -> Self:
         """From `probabilities`: rounds by samples by classes. A case is called where 1 - P(control) > `threshold`."""
         truth = pd.Series(pd.Categorical.from_codes(codes, pd.Index(classes)), getattr(codes, "index", None))
-        return cls(truth, called_classes(probabilities, threshold).T, probabilities.swapaxes(0, 1), patients)
+        return cls(truth, metrics.called_classes(probabilities, threshold).T, probabilities.swapaxes(0, 1), patients)
 
     def __str__(self) -> str:
         interval = "95% interval {:.2f} to {:.2f}".format(*self.auc_interval)
