@@ -32,7 +32,7 @@ _ACCESSION = re.compile(r"(?<![a-z])MI(?:MAT)?\d{7}(?!\d)", re.IGNORECASE)
 # What tools add to a name: NanoString's correction factor or concentration, a TaqMan assay number and card,
 # an Affymetrix probe set, a heading's `Ct`. Real names end in at most two digits after their last dash.
 _ADDED = re.compile(
-    r"^x?\d{6,7}-(mir-)?(?=[a-z])|^(d?c[tq]|hp|v11)-|\|-?[\d-]*$|\(\+*[\d-]*\)$|-\(?d?c[tq]\)?$"
+    r"^x?\d{6,7}-(mir-)?(?=[a-z])|^(d?c[tq]|hp|v11)-|\|-?[\d-]*$|\(\+*[\d-]*\)$|-\(?(d?c[tq]|copies|counts?|rpm|rq|expression)\)?$"
     r"|(?<=.\w|.\*)(-\d{6,7}(-mir)?(-[ab])?|(-[sx])?-st)$",
     re.IGNORECASE,
 )
@@ -52,7 +52,7 @@ def control_kind(name: object) -> ControlKind | None:
     `endogenous` RNAs such as U6 follow the amount of RNA in a sample. A `spike-in` is added in a fixed amount, and
     does not. A `technical` control, such as a blank or a plate calibrator, says nothing about the sample.
     """
-    bare = _bare(name).lower().removeprefix("hsa-")
+    bare = re.sub("^(hsa|human|snrna)-", "", _bare(name).lower())
     return next(kind for kind in _CONTROLS if re.match(_CONTROLS[kind], bare)) if _CONTROL.match(bare) else None
 
 
@@ -68,7 +68,7 @@ def clean_name(name: object) -> str:
     if found is None:
         return str(name).strip()
     stem = found[1].lower() if found[1].lower() in ("let", "mir") and found[1] != "miR" else "miR"
-    return f"hsa-{stem}-{found[2].lower()}"
+    return f"hsa-{stem}-" + re.sub(r"(?<=\w)(?=[35]p$)", "-", found[2].lower())
 
 
 def _members(name: str) -> list[str]:
@@ -253,5 +253,5 @@ def _spelling(name: str) -> str:
     bare = _bare(clean_name(name.rpartition(":")[2])).casefold()
     if not is_control(name):
         return bare
-    bare = re.sub(r"^(hsa|hk|syn)-|^mamm|^rn(?=u)|-(sn|sno|r)rna$|(?<=cel-mir-39)-3p$|(?<=u6)-1$", "", bare)
+    bare = re.sub(r"^(hsa|human|snrna|hk|syn)-|^mamm|^rn(?=u)|-(sn|sno|r)rna$|(?<=cel-mir-39)-3p$|(?<=u6)-1$", "", bare)
     return re.sub(r"^snord(?=4[3-9])", "u", bare.replace("-", ""))

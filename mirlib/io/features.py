@@ -47,10 +47,10 @@ def are_features(names: np.ndarray, is_numeric: np.ndarray, known: Known) -> np.
 def set_aside_unlike_genes(matrix: Matrix) -> None:
     """Move to the sample table what passes for a gene by its name, but holds codes, or whole numbers among decimals.
 
-    A symbol with a digit, such as TP53, is surely a gene, and shows what genes look like in this table.
+    A sequence, or a symbol with a digit such as TP53, is surely a gene, and shows what genes look like in this table.
     """
     names, array = matrix.values.columns, matrix.values.to_numpy()
-    is_sure = matches(names, r".*\d.*")
+    is_sure = matches(names, r".*\d.*|[ACGTU]{16,}")
     if words.are_mirnas(names) or is_sure.all():
         return
     is_whole = ((array == array.round()) | np.isnan(array)).all(axis=0)

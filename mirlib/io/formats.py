@@ -100,7 +100,7 @@ def _nanostring_names(column: Column) -> pd.Series:
     kind = column(_CODE_CLASS).str.lower().str.extract("(endogenous|housekeeping|spike|$)", expand=False)
     names = column("(probe|gene).?name", "name").str.replace(r"\|[-\d.]*$| ?\(\+\+\+.*", "", regex=True)
     prefix = kind.map({"endogenous": "", "housekeeping": "HK_", "spike": "SPIKE_"}).fillna("CTRL_")
-    return (prefix.mask(names.map(is_control), "") + names).where(kind.notna())
+    return (prefix.mask(names.map(is_control) & words.are_mirnas(names), "") + names).where(kind.notna())
 
 
 def _rcc(grid: Grid, row: int, known: Known) -> Matrix:
@@ -147,6 +147,12 @@ FORMATS = [
         "counts",
     ),
     Format("mirtop", ("UID", "miRNA", "Variant"), _by_feature(_first_reads, "(?!iso_)(.*)", "sum"), "counts"),
+    Format(
+        "mirtop or SeqBuster",
+        ("seq", "mism", "add", "t5", "t3"),
+        _by_feature(lambda column: column("mir", "chrom"), "(?!(?:mism|add|[st][35]|ambiguity)$)(.*)", "sum"),
+        "counts",
+    ),
     Format("miRge3", ("annotFlag", "exact.miRNA"), _by_feature(_mirge_names, "(?!annotFlag)(.*)", "sum"), "counts"),
     Format(
         "featureCounts",
@@ -162,8 +168,8 @@ FORMATS = [
     ),
     Format(
         "sRNAbench",
-        ("unique reads", "read count", "name"),
-        _by_feature(lambda column: column("name"), "read count()", "max"),
+        ("unique reads", r"read count( \(SA\))?", "name"),
+        _by_feature(lambda column: column("name"), r"read count(?: \(SA\))?()", "max"),
         "counts",
     ),
     Format("QIAseq", (".+[-.]UMIs", "miRNA"), _by_feature(lambda column: column("miRNA"), "(.+)[-.]UMIs"), "counts"),
@@ -202,6 +208,7 @@ FORMATS = [
     Format("Bio-Rad CFX", ("Fluor", "Content", "Target", _CT), _wells),
     Format("SDS, for TaqMan cards", ("Detector( Name)?", "Task", _CT), _wells),
     Format("QuantStudio", ("Well( Position)?", "Target( Name)?", _CT), _wells),
+    Format("LightCycler", ("Include", "Pos", "Name", "Cp"), _wells),
     Format("a long table", (_VALUE, _SAMPLE, _TARGET), _wells, is_pcr=None),
     Format("miRge3", (), scale="counts", file=r".*miR\.Counts\.csv.*"),
     Format("exceRpt", (), scale="counts", file=r".*exceRpt_\w+_ReadCounts\.txt.*"),

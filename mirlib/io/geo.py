@@ -81,7 +81,7 @@ def _parse_soft(text: str, name: str, platform: str) -> Series:
     on_platform = defaultdict(list)
     for block, record in zip(blocks, fields, strict=True):
         if block.startswith("SAMPLE"):
-            record.append(("!Sample_geo_accession", block.split(maxsplit=3)[2]))
+            record.append(("!Sample_geo_accession", block.partition("\n")[0].partition("=")[2].strip()))
             on_platform[dict(record).get("!Sample_platform_id", "")].append((block, record))
     if not on_platform:
         raise InputError(f"{name} describes a platform and no samples. Put it beside the series matrix, and pass that.")
@@ -154,7 +154,9 @@ def series_values(series: Series, folder: Path) -> Matrix:
         names = _probe_names(text, platform).reindex(values.columns)
         if names.notna().any():
             matrix.values = matrix.values.loc[:, names.notna()].set_axis(pd.Index(names.dropna().to_numpy()), axis=1)
-            matrix.notes.append(f"Probes are named from {platform}; {names.isna().sum()} with no name are left out.")
+            matrix.notes.append(
+                f"Probes are named from {platform}; {names.isna().sum()} controls and unnamed ones are left out."
+            )
         elif not text:
             matrix.notes.append(f"Probe ids are kept. To name them, put {platform}_family.soft.gz beside this file.")
     return matrix
@@ -187,4 +189,5 @@ def _probe_names(text: str, name: str) -> pd.Series:
     if headings[:1] == ["gene_assignment"]:
         names = names.str.extract(r" // (\S+)", expand=False)
     names = names.dropna().str.replace(r"\s*(///?|,)\s*", "/", regex=True)
-    return names[(names != "---") & ~names.index.duplicated()]
+    # A control probe may bear a gene's symbol, and must not be averaged with that gene's own.
+    return names[(names != "---") & ~names.index.duplicated() & ~matches(names.index, words.CONTROL_PROBE)]

@@ -24,7 +24,7 @@ SAMPLE = (
 )
 TARGET = (r"(?i)(target|detector|mirna)([ _.]?name)?|assay\.assay.name", rf"{words.FEATURE_HEADER}|assay\.assay.id")
 CT = (
-    r"(?i)(raw |throughhole\.)?(ct|cq|cp|crt|cт|cʀᴛ|c\(t\))([ _]?value)?|threshold cycle.*",
+    r"(?i)(raw |throughhole\.)?(ct|cq|cp|crt|cт|cʀᴛ|c\(t\))([ _]?value)?s?|threshold cycle.*",
     r"(?i)(c[tqт] mean|(avg|mean) c[tq])",
 )
 VALUE = (
@@ -60,22 +60,31 @@ def read_long(grid: Grid, header: np.ndarray) -> Matrix:
     grid = grid.take(~grid.like(r"(?i)\[.*\]|summary")[:, 0].cumsum().astype(bool))
     table = text_table(grid.text(), header)
     ids, names = table.iloc[:, sample], table.iloc[:, target]
+    if target < 0 or names.isna().all():
+        raise NoValuesError(f"{grid.name} does not name its wells' targets. Add columns headed 'Sample' and 'Target'.")
     if sample < 0 or ids.isna().all():
         ids = pd.Series(lone_sample(grid.name), table.index)
     is_well = (ids.notna() & names.notna() & (names != header[target])).to_numpy(copy=True)
     if (well := _column(header, ("(?i)well",))) >= 0:
-        is_well &= matches(table.iloc[:, well], r"[A-Za-z]{0,2}\d.*")
+        is_well &= matches(table.iloc[:, well].fillna(""), r"[A-Za-z]{0,2}\d.*|")
     is_out = matches(ids, words.BLANK)
     for heading, entry in _OMITTED.items():
         for column in np.flatnonzero(matches(header, heading)):
             is_out |= matches(table.iloc[:, column], entry)
+    if "Call" in table:
+        # Fluidigm fails a curve of poor quality, and also a well that never rose, which is a result.
+        is_out |= matches(table["Call"], "Fail") & ~matches(table.iloc[:, value], "999([.,]0*)?")
     left_out = (ids + " " + names)[is_well & is_out]
     is_well &= ~is_out
+    # One target under two dyes is two measurements, and not replicates.
+    for _, dyes in table.filter(regex="(?i)^(reporter|fluor|dye)$").items():
+        names = names.mask(dyes.where(is_well).groupby(names).transform("nunique") > 1, names + " " + dyes)
     table, ids, names = table[is_well], ids[is_well].to_numpy(object), names[is_well].to_numpy(object)
     samples, features = pd.Index(pd.unique(ids), name="sample", dtype="str"), pd.Index(pd.unique(names), dtype="str")
     if len(samples) * len(features) > 100 * len(ids) or not len(ids):
         raise NoValuesError(
-            f"{grid.name} does not name the same targets for its samples. Name each well's, and export again."
+            f"Apart from blanks, standards and omitted wells, {grid.name} has no samples that share their targets. "
+            "Name each well's sample and target, and export again."
         )
 
     n_entries = table.groupby(ids).nunique().max().to_numpy()

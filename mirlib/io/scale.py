@@ -81,7 +81,9 @@ def find_scale(matrix: Matrix, expected: str | None = None) -> Finding:
         return (*said,), "a title or heading says that they are logarithms"
 
     # Signs of raw Ct, and then signs of qPCR that dCt and 2^-dCt show as well.
-    has_codes = not is_whole and ((found == 999).any() or (high == LAST_CYCLE and (found == high).sum() > 1))
+    has_codes = not is_whole and (
+        (found == 999).any() or (found == LAST_CYCLE).sum() > max(1, 2 * (found > LAST_CYCLE).sum())
+    )
     is_raw = has_codes or (array == np.inf).any() or said == {"cycles"}
     # An array has a probe for U6 too, so there only assay numbers throughout are a sign.
     has_assays = words.are_mirnas(names) and matches(names, words.PCR_ASSAY).mean() > 0.3 * (matrix.is_pcr is False)
@@ -96,7 +98,7 @@ def find_scale(matrix: Matrix, expected: str | None = None) -> Finding:
         return ("rpm",), "each sample sums to about a million"
     # A read that fits two miRNAs may count half for each.
     if low >= 0 and (is_whole or (high > 100 and len(found) > 50 and (found[found > 0] % 0.5 == 0).mean() > 0.8)):
-        return ("counts",), "the values are whole numbers, none negative"
+        return ("counts",), "nearly all values are whole numbers, and none is negative"
     # Arrays have a background, where a long list of sequenced miRNAs comes down to nothing.
     is_part = expected in SEQUENCING_SCALES and low >= 0 and not is_pcr
     if high > 100 and is_part and (low < 5 or len(names) < 100):

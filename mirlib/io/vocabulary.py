@@ -25,12 +25,13 @@ SMALL_RNA = (
     rf"{FEATURE}|.+[-_.]mir(plus)?[-_.].+|(.*[^a-z])?((novel|candidate|new|predicted)([^a-z].*)?\d"
     r"|(snor?[ad]?|scarna|trf|tsrna|pir(na)?|rny|trna|hbii|aca|lin|solexa|mirplus-\w)([^a-z](\w{3}[^a-z])?)?\d|bantam).*"
     r"|(chr)?(\d\d?|[xy]|mt?)[_:]\d{2,}.*|(chr|scaffold|n[ctw]_).*\d[_:]\d+.*|pc-[35]p-\d.*|hs_\d.*|[acgtu]{16,}"
-    r"|(trf|trna|tirna|[a-z]{3}_pir)[-_].*|.*chr\w+_\d+.*|(.*-)?m\d{4}.*|y_rna.*|(vtrna|rn7s[kl]|urs0)\d.*"
+    r"|(trf|trna|tirna|[a-z]{3}_pir)[-_].*|.*chr\w+_\d+.*|\S*\d_\d{3,}|(.*-)?m\d{4}.*|y_rna.*|(vtrna|rn7s[kl]|urs0)\d.*"
 )
 # A gene symbol has no small letters, but for those of C1orf43, 5S_rRNA or a clone's name.
-GENE_SYMBOL = r"([^a-z ]|orf|[a-z]{1,3}RNA)+|\S+\d\.\d+|[A-Z]{2}[^ _]*\d[^ _]*|[^ ]+_SRP"
+GENE_SYMBOL = r"([^a-z ]|orf|[a-z]{1,3}RNA)+|\S+\d\.\d+|[A-Z\d_]+\.[a-z]?\d+[a-z]?|[A-Z]{2}[^ _]*\d[^ _]*|[^ ]+_SRP"
 CONTROL_PROBE = r"(?i)(neg_|pos_)?ctrl_(ant|pos)\d|affx-.*"
-PUBLIC_SAMPLE = r"(?i)(gsm|[sed]rr)\d+|(tcga|target|gtex)[-._].+|sample[ _.-]?\w+"
+RAW_FILE = r"(?i).+\.(bam|sam|cram|rcc|cel|f(ast)?q)(\.gz)?"
+PUBLIC_SAMPLE = rf"{RAW_FILE}|(gsm|[sed]rr)\d+|(tcga|target|gtex)[-._].+|sample[ _.-]?\w+"
 # What TCGAbiolinks writes before a barcode.
 TCGA_UNIT = r"^(read_count|reads_per_million_miRNA_mapped)_"
 BLANK = r"(?i)(ntc|nrt|no[ _-]?(rt|template)|water|h2o|blank)([^a-z].*)?"
@@ -79,17 +80,25 @@ UNITS = [
 UNIT = "|".join(filter(None, UNITS))
 _STATISTIC = (
     r"mean|avg|ave|average|median|std(ev|err)?|fold|(log\d* ?)?fc|lfc|ratio|([pq]|adj p) ?val(ue)?|p ?adj|fdr"
-    r"|detection|flags?|quality|beads|score"
+    r"|detection|flags?|quality|n?beads|narrays|score"
 )
 _MEASURE_WORD = (
     rf"{UNIT}|{_STATISTIC}|read|unique|total|sum|multi ?map(ped)?|adj(usted)?|mapped|mature|star|loop|barcode|lib|of"
     r"|per|million|mi ?rna|micro ?rna|gene|probe|assay|transcript|entrez|set|id|num(ber)?|no|nr|rank|index|row"
     r"|col(umn)?|block|well|pos(ition)?|card|plate|chr(om(osome)?)?|start|end|stop|strand|length|width|gc|content"
     r"|min|max|sem?|cv|var(iance)?|conf(idence)?|colou?r|standard|concentration|efficiency|tm|threshold"
-    r"|samples|above|detected|control type|taxon|order|eff(ective)?"
+    r"|samples|above|detected|control type|taxon|order|eff(ective)?|[rc]pm\w+"
 )
-# These two are tried on headings that `worded` has split. A number at the end marks a sample: `FC 1`.
-MEASURE = rf"(({_MEASURE_WORD})( |$))+|(.* )?({_STATISTIC})( .*[a-z]\d*)?|(.* )?p ?val(ue)? \d+|.* id"
+# The next three are tried on headings that `worded` has split. A number at the end marks a sample: `FC 1`.
+MEASURE = (
+    rf"(({_MEASURE_WORD})( |$))+|(.* )?({_STATISTIC})( .*[a-z]\d*)?|(.* )?(p ?val(ue)?|fold change|log\d* ?fc) .*"
+    r"|.+ (vs|versus) .+|.* id"
+)
+# One such word is enough in a heading that is not numbered as samples are.
+MEASURE_AMONG_SAMPLES = (
+    r"([a-z]+ )*(counts?|reads|[rct]pm|total|sum|number|length|size|start|end|coordinates?|position|rank|index"
+    r"|abundance|freq(uency)?|percent(age)?|mapp(ed|ing)|copies|level)( [a-z]{2,})*"
+)
 # Short names of statistics that also name samples (SD is stable disease), so they count only beside other statistics.
 SHORT_STATISTIC = r"t|b|f|z|p|lr|stat|(.* )?(sd|sem?)"
 

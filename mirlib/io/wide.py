@@ -1,6 +1,7 @@
 """Any wide table, read strictly: its orientation, feature names, sample ids, and the columns that are samples."""
 
 import re
+from collections import Counter
 from os.path import commonprefix
 
 import numpy as np
@@ -16,6 +17,7 @@ from mirlib.io.samples import id_line, text_table
 from mirlib.io.vocabulary import means
 
 _UNIT_IN_HEADING = re.compile(rf"(?<![a-z\d])(?:{words.UNIT})(?![a-z\d])", re.IGNORECASE)
+_FIRST_OF_A_LIST = f"({words.GENE_SYMBOL})|{words.SMALL_RNA}"
 _ENDINGS = r"(\.(txt|tsv|csv|tab|out|xlsx?|gz|bz2|xz|rcc|counts?|mirbase\d+|mirnas?|isoforms?|quantification))*(#.*)?$"
 
 
@@ -38,7 +40,7 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
     n_numbers, n_texts = is_number[:, columns].sum(axis=1), is_text[:, columns].sum(axis=1)
     is_numeric = n_texts <= n_numbers
     # The first line is the header, unless this is a bare list of genes and their counts.
-    is_numeric[0] &= is_turned or (columns.sum() == 1 and matches(names[:1], words.GENE_SYMBOL)[0])
+    is_numeric[0] &= is_turned or (columns.sum() == 1 and matches(names[:1], _FIRST_OF_A_LIST)[0])
     is_feature = are_features(names, is_numeric | is_named, known) & (is_named | (n_numbers > 0))
 
     # The other lines describe the samples, unless they are empty, units or totals.
@@ -53,6 +55,11 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
     is_sheet = is_feature.sum() < min(10, 3 * len(about) - 3) or others.sum() > 3 * columns.sum()
     if not (is_feature.any() and columns.any()) or (is_sheet and not is_named.any()):
         raise NoValuesError(f"{grid.name} holds no table of expression values. A sample sheet is passed as `samples`.")
+    if not is_named.any() and max(Counter(names[is_feature]).values()) > max(4, is_feature.sum() / 2):
+        raise InputError(
+            f"The names in {grid.name} repeat too often to be features: {listed(pd.unique(names[is_feature]), 5)}. "
+            "Put the features' names first, before their class or chromosome."
+        )
     ids, facts = _take_ids(grid, facts, columns, known, has_header=not is_turned and 0 in about)
     matrix = read_samples(grid.take(is_feature, others), names[is_feature], ids[others], facts[others], known)
     matrix.notes.insert(0, f"Samples are in {'rows' if is_turned else 'columns'}, judged by {reason}.")
@@ -107,10 +114,11 @@ def read_samples(grid: Grid, names: np.ndarray, ids: np.ndarray, facts: pd.DataF
     _refuse_short_lines(cells)
     numbers = cells.numbers(lambda row, column: f"{names[row]} in sample {index[column]}")
     values = pd.DataFrame(numbers.T, index, pd.Index(names, dtype="str"), copy=False)
-    matrix = Matrix(values, facts[is_sample].set_axis(index).dropna(axis=1, how="all"))
+    if not grid.turned:
+        is_alike = ~_unlike_samples(values.iloc[:, :2000], known, grid.name)
+        values, is_sample[is_sample] = values[is_alike], is_alike
+    matrix = Matrix(values, facts[is_sample].set_axis(values.index).dropna(axis=1, how="all"))
     matrix.note("Not read as samples", headings[~is_sample])
-    if not grid.turned and len(names) >= 15:
-        _check_likeness(matrix, known, grid.name)
     # What all the headings begin or end with, such as `log2` or `-dCt`, is evidence of the scale.
     kept = headings[is_sample].tolist()
     start, end = (commonprefix([heading[::step] for heading in kept])[::step] for step in (1, -1))  # noqa: RUF071
@@ -192,7 +200,9 @@ def _one_column_each(
     is_measure = matches(plain, words.MEASURE) | matches(headings, r"(?i)#|unnamed: \d+|\.\.\.1")
     if (is_numeric & matches(plain, r".*(mean|avg|average|fc|fold|p ?val|padj|fdr).*")).any():
         is_measure |= matches(plain, words.SHORT_STATISTIC)
-    is_measure &= ~matches(headings, r"(?i).*\.(bam|sam|cram|rcc|cel|f(ast)?q)(\.gz)?")
+    is_suspect = matches(plain, words.MEASURE_AMONG_SAMPLES)
+    is_measure |= is_suspect & ((is_numeric & ~is_measure & ~is_suspect).sum() >= 2)
+    is_measure &= ~matches(headings, words.RAW_FILE)
     # Row numbers are whole, and rise all the way. Three cells do that by chance, so they need a heading that fits.
     for column in np.flatnonzero(is_numeric)[:5]:
         cells = pd.to_numeric(grid.text(slice(50), column), errors="coerce")
@@ -221,26 +231,27 @@ def _rank(heading: str) -> int:
     )
 
 
-def _check_likeness(matrix: Matrix, known: Known, name: str) -> None:
-    """Samples resemble each other. This catches the measures and second copies whose headings are not known."""
-    values, ids = matrix.values.iloc[:, :2000], matrix.values.index
+def _unlike_samples(values: pd.DataFrame, known: Known, name: str) -> np.ndarray:
+    """Samples resemble each other. This finds the measures and second copies whose headings are not known."""
+    ids, n_features = values.index, values.shape[1]
     is_odd = ~ids.str.contains(r"\d") & ~known.is_id(ids)
-    if is_odd.any() and (~is_odd).sum() >= 3:
+    is_odd &= (~is_odd).sum() >= 2 and n_features >= 4
+    if is_odd.any():
         others, ranks = values[~is_odd], values.rank(axis=1)
         with np.errstate(all="ignore"):
             likeness = ranks.T.corrwith(ranks[~is_odd].median()).fillna(0).to_numpy()
-        is_unlike = (likeness < 0.35) & (np.median(likeness[~is_odd]) > 0.7)
+        is_unlike = (likeness < 0.35) & (np.median(likeness[~is_odd]) > 0.7) & (n_features >= 15)
+        is_apart = (values.nunique(axis=1) == 1) | (values.median(axis=1) > 10 * others.abs().max(axis=None))
         is_total = [np.isclose(values, total, rtol=0.01).all(axis=1) for total in (others.sum(), others.mean())]
-        is_odd &= is_unlike | is_total[0] | is_total[1]
-        matrix.note("Not read as samples, because their names and values are unlike the others'", ids[is_odd])
-        matrix.values, matrix.samples = matrix.values[~is_odd], matrix.samples[~is_odd]
+        is_odd &= is_unlike | is_apart.to_numpy() | is_total[0] | is_total[1]
     fractions = (values.where(np.isfinite(values) & (values != 0)) % 1).gt(0).mean(axis=1).to_numpy()
-    is_whole, is_not = (fractions == 0) & (values.max(axis=1) > 100).to_numpy(), fractions > 0.3
-    if min(is_whole.sum(), is_not.sum()) >= max(2, len(ids) / 4):
+    is_whole, is_not = (fractions == 0) & (values.max(axis=1) > 100).to_numpy() & ~is_odd, (fractions > 0.3) & ~is_odd
+    if n_features >= 15 and min(is_whole.sum(), is_not.sum()) >= max(2, len(ids) / 4):
         raise InputError(
             f"In {name}, {listed(ids[is_whole], 3)} hold whole numbers and {listed(ids[is_not], 3)} do not. "
             "If the samples come twice, as counts and normalised, keep the columns of one kind."
         )
+    return is_odd
 
 
 def _refuse_long(margins: Grid, names: np.ndarray) -> None:

@@ -67,6 +67,15 @@ COUNTS = {
     "AG,1,,,,@A,100,100\nAT,1,@B,,,,20,7\nTT,1,,,18S,,9,9\n",
     "sRNAbench": "name¦unique reads¦read count¦read count (mult. map. adj.)¦RPM (lib)\n"
     "@A¦4¦300¦300¦9.5\n@B¦2¦20¦10¦1.5\n",
+    "sRNAbench, by single assignment": "name¦unique reads¦read count (SA)¦read count (MA)¦RPM (lib)\n"
+    "@A¦4¦300¦300¦9.5\n@B¦2¦20¦31¦1.5\n",
+    "sRNAbench's isomiRs": "sequence¦matureName¦readCount¦RPMlib¦RPMtotal\nAC¦@A¦200¦7.5¦5.5\nAG¦@A¦100¦3.5¦2.5\n"
+    "AT¦@B¦20¦0.5¦0.1\n",
+    "mirtop's raw data": "seq¦mir¦mism¦add¦t5¦t3¦S1¦S2\nAC¦@A¦0¦A¦0¦0¦200¦400\nAG¦@A¦2GC¦0¦0¦t¦100¦100\n"
+    "AT¦@B¦0¦0¦0¦0¦20¦7\n",
+    "a measure that one word gives away": "miRNA,start_coordinate,S1,S2,CROSS_MAPPING_COUNTS\n@A,91,300,500,0\n"
+    "@B,17,20,7,3\n",
+    "a comparison": "miRNA,S1,S2,Fold-Change (Group 1 vs. Group 2)\n@A,300,500,2\n@B,20,7,-3\n",
     "Firehose": "Hybridization REF¦S1¦S1¦S2¦S2\nmiRNA_ID¦read_count¦cross-mapped¦read_count¦cross-mapped\n"
     "@A¦300¦N¦500¦N\n@B¦20¦Y¦7¦Y\n",
     "TCGAbiolinks isoforms": "miRNA_ID,isoform_coords,read_count,cross-mapped,miRNA_region,barcode\n"
@@ -118,8 +127,9 @@ WELLS = {
     "Summary\n#¦Plate¦x¦y¦Sample¦Detector¦Task¦Avg Ct\n1¦P¦¦¦S2¦@B¦Target¦9\n",
     "Fluidigm BioMark": "Export Type,Table Results\n\nChamber,Sample,Sample,Sample,FAM-MGB,FAM-MGB,Ct,Ct,Ct\n"
     "ID,Name,Type,rConc,Name,Type,Value,Quality,Call\nS1-A1,S1,Unknown,1,@A,Test,25,1,Pass\n"
-    "S1-A2,S1,Unknown,1,@B,Test,999,0,Fail\nS2-A1,S2,Unknown,1,@A,Test,30,1,Pass\nS3-A1,W,NTC,1,@A,Test,35,1,Pass\n",
-    "a long table": "Patient,miRNA,Cq\nS1,@A,25\nS1,@B,40\nS2,@A,30\n",
+    "S1-A2,S1,Unknown,1,@B,Test,999,0,Fail\nS2-A1,S2,Unknown,1,@A,Test,30,1,Pass\nS3-A1,W,NTC,1,@A,Test,35,1,Pass\n"
+    "S2-A2,S2,Unknown,1,@B,Test,4.1,0.2,Fail\nS2-A3,S2,Unknown,1,@A,Test,11,0.3,Fail\n",
+    "a long table": "Well,Patient,miRNA,Cts\n,S1,@A,25\n,S1,@B,40\n,S2,@A,30\n",
     "a plain table": "Assay,S1,S2\n@A,25,30\n@B,Undetermined,\n",
 }
 
@@ -263,3 +273,50 @@ def test_tcgabiolinks_prefixes_hide_neither_the_patient_nor_a_second_copy():
     rpm = counts.rename(lambda name: name.replace("read_count", "reads_per_million_miRNA_mapped"))
     with pytest.raises(InputError, match="ids repeat"):
         load_cohort(pd.concat([counts, rpm * 1.5]))
+
+
+def test_one_target_under_two_dyes_is_not_averaged(write):
+    text = "Well,Reporter,Target Name,Sample Name,CT\n1,FAM,@A,S1,25\n1,VIC,@A,S1,11\n2,FAM,@B,S1,30\n"
+    assert load_cohort(write(text)).values.loc["S1"].to_dict() == {f"{A} FAM": 25, f"{A} VIC": 11, B: 30}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Experiment: x\nInclude¦Color¦Pos¦Name¦Cp¦Status\nTrue¦255¦A1¦S1 miR-21¦25.5¦\nTrue¦255¦A2¦S2 miR-21¦27¦\n",
+        "Well,Fluor,Target,Content,Sample,Cq\nA01,SYBR,,Unkn,S1,25.5\nA02,SYBR,,Unkn,S1,31.5\n",
+    ],
+)
+def test_wells_without_targets_are_refused_for_that(write, text):
+    with pytest.raises(InputError, match="does not name its wells' targets"):
+        load_cohort(write(text))
+
+
+def test_a_gene_panel_s_housekeeping_probes_are_all_controls(write):
+    text = "CodeClass,Name,Accession,Count\nEndogenous,KRAS,n,30\nHousekeeping,ACTB,n,900\nHousekeeping,PGK1,n,70\n"
+    assert list(load_cohort(write(f"{text}Positive,POS_A(128),n,9000\n", "a.RCC")).values) == ["KRAS"]
+
+
+def test_a_control_probe_is_not_averaged_with_the_gene_that_it_is_named_for(write):
+    probes = "ID¦Gene Symbol\nAFFX-HUMGAPDH_5_at¦GAPDH\n1_at¦GAPDH\n2_at¦KRAS\n"
+    text = (
+        f"^SERIES = GSE1\n^PLATFORM = GPL1\n!platform_table_begin\n{probes}!platform_table_end\n"
+        "^SAMPLE = first sample\n!Sample_platform_id = GPL1\n!sample_table_begin\nID_REF¦VALUE\n"
+        "AFFX-HUMGAPDH_5_at¦9000.5\n1_at¦300.5\n2_at¦20.5\n!sample_table_end\n"
+    )
+    assert load_cohort(write(text)).values.to_dict("index") == {"first sample": {"GAPDH": 300.5, "KRAS": 20.5}}
+
+
+def test_a_list_without_a_header_keeps_its_first_line(write):
+    found = load_cohort(write("dme-bantam¦4525\ndme-miR-1¦20\n")).values
+    assert found.to_dict("index") == {"S1": {"dme-bantam": 4525, "dme-miR-1": 20}}
+
+
+def test_a_class_is_not_taken_for_the_name(write):
+    lines = "".join(f"Endogenous,GENE{n},{n + 30},{n + 40}\n" for n in range(12))
+    with pytest.raises(InputError, match="Put the features' names first"):
+        load_cohort(write(f"File Name,,a.RCC,b.RCC\nFOV Count,,600,600\n{lines}"))
+
+
+def test_a_ceiling_of_40_shows_ct_though_a_stray_well_passes_it(write):
+    assert load_cohort(write("miRNA,S1,S2,S3\n@A,40,25.5,40.7\n@B,40,31.5,40\n")).scale == "ct"

@@ -93,7 +93,15 @@ def test_a_file_whose_shape_is_its_only_sign_is_refused(tmp_path):
 
 
 def test_the_name_decides_and_not_the_place():
-    features = ["hsa-miR-1", "chr1_1234", "hsa-piR-016659", "hsa-miR-2", "tRF-30-RRJ89O9NF5W8", "novel_17"]
+    features = [
+        "hsa-miR-1",
+        "chr1_1234",
+        "hsa-piR-016659",
+        "hsa-miR-2",
+        "tRF-30-RRJ89O9NF5W8",
+        "novel_17",
+        "Un0002_87069",
+    ]
     others = ["cel-miR-39", "PSA", "miR-1 fold change", "miR-2 high"]
     cohort = load_cohort(counts(6, [*others[:2], *features[:2], *others[2:], *features[2:]]))
     assert list(cohort.values) == features
@@ -114,8 +122,29 @@ def test_a_measure_under_an_unknown_heading_is_no_sample(tmp_path):
     assert "Zeile" in " ".join(cohort.provenance.notes) and "Schmelzpunkt" in " ".join(cohort.provenance.notes)
 
 
+def test_in_a_small_panel_a_constant_or_far_larger_column_is_no_sample(tmp_path):
+    table = counts(2, [f"hsa-miR-{n}" for n in range(4)]).T
+    table.assign(Eins=1, Lage=[9211762, 19223581, 6552413, 2131488]).to_csv(tmp_path / "a.csv")
+    assert list(load_cohort(tmp_path / "a.csv").values.index) == ["S0", "S1"]
+
+
+def test_rare_sequences_and_other_species_genes_stay_features():
+    sequences = counts(8, [f"{'ACGT' * 4}{'A' * n}" for n in range(6)])
+    genes = counts(8, ["B0285.1", "B0285.t1", "Y105C5B.t12", "F11A6.2", "C01G6.3"])
+    for frame in (sequences.assign(**{"TG" * 10: np.arange(8) % 2}), genes):
+        assert list(load_cohort(frame).values) == list(frame)
+
+
 @pytest.mark.parametrize(
-    "ids", [["A", "B", "F", "T"], ["P1_T", "P1_N", "P2_T", "P2_N"], ["SD1", "SD2", "FC1", "CT1"], ["1", "2", "3", "4"]]
+    "ids",
+    [
+        ["Start_A", "Start_B", "Mid_A", "Mid_B"],
+        ["P1_Norm", "P1_Tum", "CT_pool", "No treatment"],
+        ["A", "B", "F", "T"],
+        ["P1_T", "P1_N", "P2_T", "P2_N"],
+        ["SD1", "SD2", "FC1", "CT1"],
+        ["1", "2", "3", "4"],
+    ],
 )
 def test_samples_whose_names_resemble_measures_stay(tmp_path, ids):
     counts(4, [f"hsa-miR-{n}" for n in range(20)]).set_axis(ids).T.to_csv(tmp_path / "a.csv")
