@@ -1,7 +1,5 @@
 """miRNA names as people write them, resolved to miRBase accessions across releases."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """One-against-one SVMs with libsvm's formulation and vote, on a shared Gram matrix or on the features."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Sequence
 from itertools import combinations, pairwise

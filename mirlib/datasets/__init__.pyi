@@ -10,4 +10,3 @@ from .measurable import load_measurable as load_measurable
 from .mirbase import load_mirbase as load_mirbase
 from .paired import load_blocks as load_blocks
 from .simulate import simulate_cohort as simulate_cohort
-from .user import load_validation as load_validation

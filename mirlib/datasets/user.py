@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,7 +16,7 @@ from mirlib.errors import InputError, listed
 from mirlib.io.features import keep_candidates, merge_repeats
 from mirlib.io.matrix import Known, Matrix
 from mirlib.io.numbers import matches
-from mirlib.io.samples import categories, join, with_roles
+from mirlib.io.samples import join, with_roles
 from mirlib.io.scale import MEANINGS, find_scale, named_scale, on_scale
 from mirlib.io.source import locate, read_matrix, read_sheets
 from mirlib.io.vocabulary import TCGA_UNIT, loose
@@ -116,30 +115,6 @@ def load_cohort(
             cohort, f"The scale is in doubt: {reason}. Pass `scale` (--scale) as one of: {choices}."
         )
     return cohort
-
-
-def load_validation(
-    training: Cohort, matrix: Table, samples: Table | None, *, label: object, group: object, scale: str | None
-) -> Cohort:
-    """Read a second cohort for a model of the first. Its errors name the `validation_` parameters.
-
-    Parameters
-    ----------
-    training
-        The first cohort, whose scale is the expected one.
-    matrix, samples, label, group, scale
-        As in `load_cohort`, but the second cohort need not have the column `group`.
-    """
-    try:
-        cohort = load_cohort(
-            matrix, samples, label=label, scale=scale, expected_scale=training.scale, keep_controls=True
-        )
-    except InputError as error:
-        message = re.sub(r"`(matrix|samples|scale)`( \(--scale\))?", r"`validation_\1`", str(error))
-        raise InputError(f"The validation cohort cannot be read. {message}") from error
-    sheet = cohort.samples
-    named = [name for name in sheet if group is not None and loose(name) == loose(group)]
-    return replace(cohort, samples=sheet.assign(patient=categories(sheet[named[0]].astype("str")))) if named else cohort
 
 
 def _downloaded(matrix: Any, samples: Any) -> tuple[Any, Any, bool]:

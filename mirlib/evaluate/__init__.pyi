@@ -1,6 +1,7 @@
 from .held_out import HeldOut as HeldOut
 from .held_out import cross_predict as cross_predict
 from .metrics import auc as auc
+from .metrics import nogueira_index as nogueira_index
 from .search.candidates import plan_search as plan_search
 from .search.nested import nested_cv as nested_cv
 from .search.performance import nested_performance as nested_performance
@@ -10,5 +11,3 @@ from .search.study import design_study as design_study
 from .splits import share_splits as share_splits
 from .splits import site_folds as site_folds
 from .splits import stratified_folds as stratified_folds
-from .stability import nogueira_index as nogueira_index
-from .stability import subsamples as subsamples

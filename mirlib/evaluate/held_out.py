@@ -1,7 +1,5 @@
 """The one held-out loop, and what it returns."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

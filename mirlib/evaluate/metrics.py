@@ -1,6 +1,4 @@
-"""Measures of a prediction, and their uncertainty. Samples are in rows; further axes are a batch."""
-
-from __future__ import annotations
+"""Measures of predictions and of selections, and their uncertainty. Samples are in rows; further axes are a batch."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -91,3 +89,21 @@ def called_classes(probabilities: np.ndarray, threshold: float | np.ndarray | No
     if threshold is None:
         return probabilities.argmax(axis=-1)
     return (1 + probabilities[..., 1:].argmax(axis=-1)) * (1 - probabilities[..., 0] > threshold)
+
+
+def nogueira_index(masks: ArrayLike) -> float:
+    r"""1 for identical selections, and 0 on average for random ones (Nogueira et al. 2018, JMLR 18:174).
+
+    :math:`1 - \frac{M}{M - 1} \overline{f (1 - f)} / (\frac{k}{p} (1 - \frac{k}{p}))` for M runs that select on
+    average k of p features, each with frequency f. NaN for one run, or if all or no features are always taken.
+
+    Parameters
+    ----------
+    masks
+        Runs by features, True where the run selected the feature.
+    """
+    n_runs, frequency = np.shape(masks)[0], np.asarray(masks).mean(axis=0)
+    by_chance = frequency.mean() * (1 - frequency.mean())
+    if n_runs < 2 or by_chance == 0:
+        return np.nan
+    return float(1 - n_runs / (n_runs - 1) * (frequency * (1 - frequency)).mean() / by_chance)

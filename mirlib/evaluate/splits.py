@@ -1,7 +1,5 @@
 """Seeded, stratified splits and shuffles that keep each patient's samples together."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike

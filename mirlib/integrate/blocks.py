@@ -8,7 +8,6 @@ from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
 
 from mirlib.cohort import Cohort, Provenance, patient_codes
 from mirlib.errors import listed
@@ -83,17 +82,6 @@ class Blocks(dict[str, Cohort]):
         mirnas, genes = pd.Categorical.from_codes(row, r.index), pd.Categorical.from_codes(column, r.columns)
         return pairs.assign(mirna=mirnas, gene=genes, r=r.to_numpy()[row, column])[(row >= 0) & (column >= 0)]
 
-    def critical_r(self, alpha: float) -> float:
-        """The negative correlation at which the shared samples give a two-sided p of `alpha`.
-
-        Parameters
-        ----------
-        alpha
-            The level of the t-test of the regression's slope.
-        """
-        t = stats.t.ppf(alpha / 2, len(self.shared) - 2)
-        return float(t / np.sqrt(len(self.shared) - 2 + t**2))
-
     def screen(self, pairs: pd.DataFrame, kind: str) -> pd.DataFrame:
         """The pairs with the scores that `screen_markers` gives their miRNA or their gene, as `mirna_ba` and so on.
 
@@ -109,29 +97,6 @@ class Blocks(dict[str, Cohort]):
         if len(new := np.setdiff1d(rows[np.isnan(known[rows, 0])], -1)):
             known[new] = screen_markers(cohort, cohort.values.columns[new])
         return pd.concat([pairs, pd.DataFrame(known[rows], pairs.index, [f"{kind}_{name}" for name in SCORES])], axis=1)
-
-    def with_estimated_mirnas(self, links: pd.DataFrame) -> Blocks:
-        r"""The genes, and miRNAs estimated from them: :math:`\hat m = \sum_g r_g z_g / G`.
-
-        That is the mean of the predictions of one linear regression for each of a miRNA's G targets. Each gene is
-        standardised to z within this cohort, since platforms differ in scale.
-
-        Parameters
-        ----------
-        links
-            Each `mirna`, its targets in `gene`, and their correlation `r` in paired samples, which is the slope
-            between standardised values. A miRNA none of whose genes is measured is left out.
-        """
-        genes = self["mRNA"]
-        links = links[_positions(links["gene"], genes.values.columns) >= 0]
-        (row, targets), (column, mirnas) = pd.factorize(links["gene"]), pd.factorize(links["mirna"])
-        weights = sparse.csc_array(
-            (links["r"] / np.bincount(column)[column], (row, column)), (len(targets), len(mirnas))
-        )
-        levels = pd.DataFrame(
-            standardized(genes.values[targets].to_numpy(float)) @ weights, genes.values.index, mirnas.astype("str")
-        )
-        return Blocks(self.name, {"miRNA": genes.with_values(levels), "mRNA": genes})
 
     def without(self, ids: Iterable[str]) -> Blocks:
         """The other samples.

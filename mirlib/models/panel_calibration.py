@@ -1,7 +1,5 @@
 """A panel's rule in another laboratory, from its training effects and a few local samples of known class."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The same miRNA on another assay: finding it in a table, and keeping to those that every assay measures well."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple

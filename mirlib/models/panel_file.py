@@ -1,7 +1,5 @@
 """A panel's `model.json`. docs/methods/08.md describes the formats."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path

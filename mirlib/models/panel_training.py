@@ -1,7 +1,5 @@
 """From a finished search to a locked panel."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import stats
 

@@ -6,5 +6,4 @@ from .generic import intervals as intervals
 from .generic import lines as lines
 from .generic import scatter as scatter
 from .heatmaps import class_heatmap as class_heatmap
-from .multiclass import confusion_wheel as confusion_wheel
 from .search import roc_and_calibration as roc_and_calibration

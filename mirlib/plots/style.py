@@ -16,9 +16,8 @@ from matplotlib.text import Text
 from PIL import Image
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
-BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW, GREY = PALETTE = [
-    "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F0E442", "#666666",
-]  # fmt: skip
+PALETTE = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F0E442", "#666666"]
+BLUE, RED, GREY = PALETTE[0], PALETTE[3], PALETTE[7]
 SEQUENTIAL, DIVERGING = "viridis", "RdBu_r"
 DASHED: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
 # Where they are installed, these supply the letters that DejaVu Sans lacks.

@@ -1,4 +1,3 @@
-from .discretize import trichotomy as trichotomy
 from .gaps import without_gaps as without_gaps
 from .reference import ReferenceNormalizer as ReferenceNormalizer
 from .scales import log_expression as log_expression

@@ -1,7 +1,5 @@
 """The features that precursor counts and mature counts have in common: families of precursors."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Sequence

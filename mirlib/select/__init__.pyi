@@ -4,7 +4,6 @@ from .lasso import LassoSelector as LassoSelector
 from .panel import AbundanceSelector as AbundanceSelector
 from .panel import FixedSelector as FixedSelector
 from .panel import match_panel as match_panel
-from .panel import random_panels as random_panels
 from .pca import PCASelector as PCASelector
 from .rfe import RFESelector as RFESelector
 from .sam import SAMSelector as SAMSelector

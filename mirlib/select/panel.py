@@ -1,4 +1,4 @@
-"""Panels that are fixed before the data are seen, and the random ones that they have to beat."""
+"""Panels that are fixed before the data are seen, and the most abundant miRNAs as a control."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -26,7 +26,6 @@ _TODAY = {
     "hsa-miR-30d": "hsa-miR-30d-5p",
 }
 _PAPERS_RELEASE = 14
-_N_NEIGHBOURS = 10
 
 
 def match_panel(available: Iterable[str], mirbase: MirBase, panel: Sequence[str] | None = None) -> dict[str, list[str]]:
@@ -54,50 +53,6 @@ def match_panel(available: Iterable[str], mirbase: MirBase, panel: Sequence[str]
         return matches
     respelt = mirbase.match(_TODAY.values(), available)
     return {name: found or respelt[_TODAY[name]] for name, found in matches.items()}
-
-
-def random_panels(
-    X: np.ndarray,
-    panel: Sequence[int],
-    n_panels: int,
-    matched: bool = False,
-    excluded: Sequence[int] = (),
-    seed: int = 0,
-) -> np.ndarray:
-    """Draw panels of the same size as `panel` from the other features that half of the samples detect.
-
-    Parameters
-    ----------
-    X
-        Values with the samples in rows. A feature is detected where it lies above the sample's lowest value.
-    panel
-        The positions of the panel's features.
-    n_panels
-        How many panels to draw.
-    matched
-        Replace each member by one of the ten free features that are nearest to it in rank of mean level.
-    excluded
-        The positions of further features that must not be drawn.
-    seed
-        Decides the draws.
-
-    Returns
-    -------
-    One row of positions a panel. There are no rows if too few features are left to draw from.
-    """
-    free = (X.min(axis=1, keepdims=True) < X).mean(axis=0) >= 0.5
-    free[[*panel, *excluded]] = False
-    pool, rng = np.flatnonzero(free), np.random.default_rng(seed)
-    if len(pool) <= len(panel):
-        return np.empty((0, len(panel)), dtype=int)
-    rank = np.argsort(np.argsort(X.mean(axis=0), kind="stable"))
-    taken, draws = np.zeros((n_panels, len(pool)), dtype=bool), np.arange(n_panels)
-    for n_taken, member in enumerate(panel):
-        nearest = np.argsort(np.abs(rank[pool] - rank[member]), kind="stable")
-        n_choices = min(_N_NEIGHBOURS if matched else len(pool), len(pool) - n_taken)
-        nth_free = np.cumsum(~taken[:, nearest], axis=1) > rng.integers(n_choices, size=(n_panels, 1))
-        taken[draws, nearest[nth_free.argmax(axis=1)]] = True
-    return pool[np.nonzero(taken)[1]].reshape(n_panels, len(panel))
 
 
 class FixedSelector(RankingSelector):

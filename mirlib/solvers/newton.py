@@ -1,7 +1,5 @@
 """Newton steps between rounds of SMO, for Gram matrices on which SMO alone crawls (unscaled reads)."""
 
-from __future__ import annotations
-
 import numpy as np
 from numba import njit
 

@@ -1,7 +1,5 @@
 """The soft-margin SVM's dual problem, solved by sequential minimal optimisation on a Gram matrix."""
 
-from __future__ import annotations
-
 import numpy as np
 from numba import njit
 

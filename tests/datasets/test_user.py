@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mirlib.datasets.user import load_cohort, load_validation
+from mirlib.datasets.user import load_cohort
 from mirlib.errors import InputError
 from mirlib.stats.confounding import confounders
 
@@ -323,13 +323,3 @@ def test_plus_and_minus_are_labels_and_a_whole_number_may_have_a_decimal():
     table = mirna_table(4)
     assert load_cohort(table, pd.DataFrame({"label": list("+-+-")}, table.index)).labels.tolist() == list("+-+-")
     assert load_cohort(table, pd.DataFrame({"label": [1.0, 0, 1, 0]}, table.index)).find_label(1.0) == "1"
-
-
-def test_a_validation_cohort_needs_no_group_and_names_its_own_parameters():
-    table = mirna_table(4)
-    first = load_cohort(table)
-    sheet = pd.DataFrame({"y": list("abab"), "who": list("ppqq")}, table.index)
-    assert load_validation(first, table, sheet, label="y", group="Who", scale=None).patients.tolist() == list("ppqq")
-    assert load_validation(first, table, sheet, label="y", group="other", scale=None).patients is None
-    with pytest.raises(InputError, match="`validation_samples`"):
-        load_validation(first, table, None, label="y", group=None, scale=None)

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -52,3 +54,10 @@ def test_the_interval_covers_the_true_mean_recall():
         [metrics.mean_recall_interval(rng.binomial(sizes, [0.7, 0.9]) / sizes, sizes) for _ in range(1000)]
     )
     assert 0.93 < ((low < 0.8) & (high > 0.8)).mean() < 0.98
+
+
+@given(st.integers(2, 8), st.integers(1, 19), st.integers(0, 999))
+def test_nogueira_is_kunchevas_mean_overlap_for_panels_of_one_size(n_runs, k, seed):
+    masks = np.random.default_rng(seed).random((n_runs, 20)).argsort(axis=1) < k
+    overlap = np.mean([(a & b).sum() for a, b in combinations(masks, 2)])
+    assert metrics.nogueira_index(masks) == pytest.approx((overlap - k**2 / 20) / (k - k**2 / 20))

@@ -18,9 +18,8 @@ def test_correlations_equal_scipy_s_whatever_the_order_of_samples():
     blocks = Blocks("two", {"mRNA": genes.take(genes.values.index[::-1]), "miRNA": mirnas})
     every = pd.MultiIndex.from_product([mirnas.values, ["0", "1", "2", "99"]], names=["mirna", "gene"])
     found = blocks.correlate(every.to_frame(index=False))
-    r, p = stats.pearsonr(mirnas.values[found["mirna"]].to_numpy(), genes.values[found["gene"]].to_numpy())
+    r = stats.pearsonr(mirnas.values[found["mirna"]].to_numpy(), genes.values[found["gene"]].to_numpy())[0]
     assert len(found) == 420 and found["r"].to_numpy() == pytest.approx(r, abs=1e-6)
-    assert np.array_equal(r < blocks.critical_r(0.2), (r < 0) & (p < 0.2))
 
 
 @given(st.lists(st.lists(st.sampled_from(["SIM1", "SIM2", "SIM7", "absent"]), max_size=5), min_size=1, max_size=3))
@@ -30,13 +29,6 @@ def test_remembered_scores_are_those_of_a_fresh_screen(requests):
         expected = ml.integrate.screen_markers(STUDY["mRNA"], genes).reindex(genes)
         scored = blocks.screen(pd.DataFrame({"gene": genes}, dtype="str"), "gene")
         np.testing.assert_allclose(scored[["gene_ba", "gene_auc", "gene_p", "gene_shift"]], expected)
-
-
-def test_the_estimate_is_the_mean_of_the_targets_predictions_on_any_platform():
-    values = np.random.default_rng(0).normal(size=(10, 2))
-    links = pd.DataFrame({"mirna": "m", "gene": ["0", "1", "not measured"], "r": [-0.4, -0.8, -0.9]})
-    estimated = Blocks("genes", {"mRNA": cohort_of(values * [3, 50] + 7, 5)}).with_estimated_mirnas(links)
-    np.testing.assert_allclose(estimated["miRNA"].values["m"], stats.zscore(values, ddof=1) @ [-0.4, -0.8] / 2)
 
 
 def test_a_shuffle_keeps_each_block_s_classes_and_each_sample_one_label():

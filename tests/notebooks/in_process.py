@@ -1,11 +1,20 @@
 """A notebook run in this process, so that tests can call the functions that it defines."""
 
+import ast
 from types import SimpleNamespace
 
 import nbformat
 
 from mirlib.report import notebooks
 from mirlib.report.parameters import typed
+
+
+def function(number, name, **names):
+    """One function of a notebook, without running its cells. `names` are the globals that it needs."""
+    cells = [cell.source for cell in nbformat.read(notebooks.find(number), 4).cells if f"def {name}(" in cell.source]
+    (node,) = (node for node in ast.parse(cells[0]).body if getattr(node, "name", "") == name)
+    exec(ast.unparse(node), names)
+    return names[name]
 
 
 def definitions(number, out, until="run.finish()", **parameters):

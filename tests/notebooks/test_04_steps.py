@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import mirlib as ml
 from tests.integrate.test_screen import cohort_of
@@ -36,6 +37,19 @@ def test_measured_mirnas_must_keep_their_direction_in_every_cohort_and_estimated
     measured, estimated, _ = steps.final_design.validation
     assert markers(steps, [measured, turned(measured)]).empty and markers(steps, [turned(estimated)]).empty
     assert len(markers(steps, [measured])) > 30 and len(markers(steps, [estimated, turned(estimated)])) > 30
+
+
+def test_a_small_cohort_needs_a_significant_correlation(steps):
+    mirnas, genes = (cohort_of(np.random.default_rng(n).normal(size=(12, n)), 6) for n in (400, 1))
+    r, p = stats.pearsonr(mirnas.values.to_numpy(), genes.values.to_numpy())
+    assert np.array_equal(r < steps.r_limit(Blocks("two", {"miRNA": mirnas, "mRNA": genes})), (r < 0) & (p < 0.05))
+
+
+def test_the_estimate_is_the_mean_of_the_targets_predictions_on_any_platform(steps):
+    values = np.random.default_rng(0).normal(size=(10, 2))
+    links = pd.DataFrame({"mirna": "m", "gene": ["0", "1", "not measured"], "r": [-0.4, -0.8, -0.9]})
+    estimated = steps.with_estimated_mirnas(Blocks("genes", {"mRNA": cohort_of(values * [3, 50] + 7, 5)}), links)
+    np.testing.assert_allclose(estimated["miRNA"].values["m"], stats.zscore(values, ddof=1) @ [-0.4, -0.8] / 2)
 
 
 def test_random_genes_keep_the_network_s_shape(steps):

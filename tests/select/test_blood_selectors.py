@@ -17,7 +17,7 @@ from mirlib.names import MirBase
 from mirlib.preprocess.scales import standardized
 from mirlib.select import gsmmd
 from mirlib.select.lasso import LassoSelector
-from mirlib.select.panel import AbundanceSelector, FixedSelector, match_panel, random_panels
+from mirlib.select.panel import AbundanceSelector, FixedSelector, match_panel
 from mirlib.select.pca import PCASelector, feature_embedding, outlier_q_values
 from mirlib.select.rfe import RFESelector, bootstrap_counts, elimination_ranks
 from mirlib.select.sam import SAMSelector, sam_statistics
@@ -215,16 +215,6 @@ def test_the_panel_is_found_under_old_and_new_names_without_mirbase():
     matches = match_panel(["hsa-miR-16-5p", "hsa-miR-92a", "hsa-miR-425-3p"], MirBase())
     found = {name: features for name, features in matches.items() if features}
     assert found == {"hsa-miR-16": ["hsa-miR-16-5p"], "hsa-miR-92a": ["hsa-miR-92a"]}
-
-
-def test_random_panels_avoid_the_panel_and_the_undetected_and_match_abundance():
-    X = np.tile(np.arange(100.0), (6, 1))
-    X[:, :10] = 0
-    anywhere, nearby = (random_panels(X, [50, 51, 52], 300, matched, excluded=[53]) for matched in (False, True))
-    assert set(anywhere.flat) == set(range(10, 100)) - {50, 51, 52, 53}
-    assert abs(nearby - 51).max() <= 9
-    assert (np.diff(anywhere) > 0).all()
-    assert random_panels(X[:, 50:54], [1, 2], 5).shape == (0, 2)
 
 
 @pytest.mark.parametrize(

@@ -17,11 +17,10 @@ from mirlib.classify.base import balanced_weights
 from mirlib.classify.calibration import calibration_slope
 from mirlib.errors import InputError
 from mirlib.evaluate.held_out import cross_predict
-from mirlib.evaluate.metrics import balanced_accuracy
+from mirlib.evaluate.metrics import balanced_accuracy, nogueira_index
 from mirlib.evaluate.search.study import Study
 from mirlib.evaluate.search.training import Candidate, Search, TrainingSet
 from mirlib.evaluate.splits import Split, stratified_folds
-from mirlib.evaluate.stability import nogueira_index
 from mirlib.parallel import progress
 from mirlib.preprocess.reference import Normalization
 

@@ -12,7 +12,6 @@ from mirlib.datasets import tcga
 from mirlib.datasets.simulate import simulate_cohort
 from mirlib.evaluate.held_out import cross_predict
 from mirlib.evaluate.splits import share_splits
-from mirlib.preprocess.discretize import trichotomy
 from mirlib.preprocess.scales import to_rpm
 from tests.benchmarks.harness import REAL, Contest, Peer
 
@@ -25,7 +24,10 @@ def levels_and_labels(scale):
         cohort = tcga.classes_of_2014(tcga.tcga_samples())
     else:
         cohort = simulate_cohort({f"class {n}": 351 for n in range(27)}, 1881, n_markers=100, marker_pool=1881)
-    levels, codes = trichotomy(to_rpm(cohort).values), pd.factorize(cohort.labels, sort=True)[0]
+    levels, codes = (
+        np.digitize(to_rpm(cohort).values, [0, 30], right=True).astype(np.int8),
+        pd.factorize(cohort.labels, sort=True)[0],
+    )
     rng, copies = np.random.default_rng(0), [levels]
     for _ in range(scale - 1):
         partner = np.empty_like(codes)
