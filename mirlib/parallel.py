@@ -1,6 +1,6 @@
 """Long loops: progress, and threads that do not oversubscribe BLAS."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
@@ -16,13 +16,6 @@ Result = TypeVar("Result")
 def progress(items: Iterable[Item], description: str | None, total: int | None = None) -> Iterable[Item]:
     """Show a bar once a loop has run for two seconds. Without a description, show none."""
     return tqdm(items, description, total, leave=False, delay=2, mininterval=1, disable=description is None)
-
-
-def byte_progress(chunks: Iterable[bytes], description: str, total: int | None) -> Iterator[bytes]:
-    with tqdm(desc=description, total=total, unit="B", unit_scale=True, leave=False) as bar:
-        for chunk in chunks:
-            bar.update(len(chunk))
-            yield chunk
 
 
 @cache

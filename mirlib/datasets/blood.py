@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,10 +27,8 @@ _RESPELT = {
 _IBD_FILES = {"germany": "de", "sweden": "se"}
 
 
-def _cohort(name: str, values: pd.DataFrame, samples: pd.DataFrame, scale: Scale, title: str, *notes: str) -> Cohort:
-    values = values.astype(float).rename_axis(index="sample", columns=None)
-    mirnas = values.loc[:, [not is_control(feature) for feature in values.columns]]
-    return Cohort(mirnas, samples.set_axis(values.index), scale, catalog.provenance(name, title, notes))
+def _cohort(name: str, title: str, values: pd.DataFrame, scale: Scale, *notes: str, **columns: Any) -> Cohort:
+    return catalog.cohort(name, title, values.drop(columns=[*filter(is_control, values)]), scale, *notes, **columns)
 
 
 def _twin(name: str, sizes: Mapping[str, int], scale: Scale, seed: int, site: int = 0) -> Cohort:
@@ -43,9 +42,8 @@ def gse31568(demo: bool = False, seed: int = 0) -> Cohort:
         sizes = {"lung cancer": 32, "melanoma": 35, "pancreatitis": 30, "Wilms tumor": 5, "control": 50}
         return _twin("GSE31568", sizes, "intensity", seed)
     table = pd.read_csv(fetch("GSE31568/GSE31568_raw.txt"), sep="\t", header=[0, 1], index_col=0).T
-    samples = pd.DataFrame({"label": table.index.get_level_values(1)}).replace(_RESPELT)
-    values = table.droplevel(1).rename(index=str.strip)
-    return _cohort("GSE31568", values, samples, "intensity", "GSE31568", "Misspelt labels are corrected.")
+    values, labels = table.droplevel(1).rename(index=str.strip), [_RESPELT.get(name, name) for _, name in table.index]
+    return _cohort("GSE31568", "GSE31568", values, "intensity", "Misspelt labels are corrected.", label=labels)
 
 
 def alzheimer(demo: bool = False, seed: int = 0) -> Cohort:
@@ -53,8 +51,8 @@ def alzheimer(demo: bool = False, seed: int = 0) -> Cohort:
     if demo:
         return _twin("GSE46579", {"Alzheimer": 40, "control": 22}, "counts", seed + 1)
     values = parsed("GSE46579", ["GSE46579/GSE46579_AD_ngs_data_summarized.xls"], _read_raw_sheet)
-    samples = pd.DataFrame({"label": np.where(values.index.str.startswith("AD"), "Alzheimer", "control")})
-    return _cohort("GSE46579", values, samples, "counts", "GSE46579, Alzheimer's disease")
+    labels = np.where(values.index.str.startswith("AD"), "Alzheimer", "control")
+    return _cohort("GSE46579", "GSE46579, Alzheimer's disease", values, "counts", label=labels)
 
 
 def _read_raw_sheet(path: Path) -> pd.DataFrame:
@@ -66,9 +64,9 @@ def liver_cancer(demo: bool = False, seed: int = 0) -> Cohort:
     if demo:
         return _twin("GSE50013", {"liver cancer": 20, "control": 20}, "intensity", seed + 2)
     values, sheet = read_series_matrix(fetch("GSE50013/GSE50013_series_matrix.txt"))
-    samples = pd.DataFrame({"label": np.where(sheet["sample group"].str.contains("HCC"), "liver cancer", "control")})
+    labels = np.where(sheet["sample group"].str.contains("HCC"), "liver cancer", "control")
     return _cohort(
-        "GSE50013", values, samples, "intensity", "GSE50013, liver cancer", "The two U6 assays are left out."
+        "GSE50013", "GSE50013, liver cancer", values, "intensity", "The two U6 assays are left out.", label=labels
     )
 
 
@@ -78,9 +76,9 @@ def breast_cancer(demo: bool = False, seed: int = 0) -> Cohort:
         return _twin("GSE41922", {"breast cancer": 32, "control": 22}, "ct", seed + 3)
     table = pd.read_csv(fetch("GSE41922/GSE41922_non-normalized.txt"), sep="\t", skiprows=5, index_col=0)
     values = table.groupby(level=0, sort=False).mean().T
-    samples = pd.DataFrame({"label": np.where(values.index.str.startswith("c"), "control", "breast cancer")})
+    labels = np.where(values.index.str.startswith("c"), "control", "breast cancer")
     note = "Control assays are left out, and repeated assays are averaged."
-    return _cohort("GSE41922", values, samples, "ct", "GSE41922, breast cancer", note)
+    return _cohort("GSE41922", "GSE41922, breast cancer", values, "ct", note, label=labels)
 
 
 def lung_cancer(demo: bool = False, seed: int = 0) -> Cohort:
@@ -91,9 +89,9 @@ def lung_cancer(demo: bool = False, seed: int = 0) -> Cohort:
     is_case = sheet["disease"] == "lung cancer"
     timepoint = sheet["timepoint"].astype(int)
     kept = ~is_case | (timepoint == timepoint.groupby(sheet["patient id"]).transform("min"))
-    samples = pd.DataFrame({"label": np.where(is_case[kept], "lung cancer", "control")})
+    labels = np.where(is_case[kept], "lung cancer", "control")
     note = "Each patient's first sample. The 12 controls share one placeholder id and are taken to be 12 people."
-    return _cohort("GSE68951", values[kept], samples, "log", "GSE68951, lung cancer", note)
+    return _cohort("GSE68951", "GSE68951, lung cancer", values[kept], "log", note, label=labels)
 
 
 def ibd(country: str = "germany", demo: bool = False, seed: int = 0) -> Cohort:
@@ -111,8 +109,9 @@ def ibd(country: str = "germany", demo: bool = False, seed: int = 0) -> Cohort:
         pd.read_csv(fetch(f"ibd-blood/{_IBD_FILES[country]}_mirna_{part}.tsv"), sep="\t", index_col=0)
         for part in ("counts", "meta")
     )
-    samples = sheet.loc[counts.columns].rename(columns={"diagnosis": "label", "gender": "sex"})
-    return _cohort("ibd-blood", counts.T, samples[["label", "age", "sex"]], "counts", title)
+    return _cohort(
+        "ibd-blood", title, counts.T, "counts", label=sheet["diagnosis"], age=sheet["age"], sex=sheet["gender"]
+    )
 
 
 def _ibd_twin(title: str, german: bool, seed: int) -> Cohort:

@@ -3,10 +3,11 @@
 from functools import cache
 from typing import Any
 
+import pandas as pd
 import yaml
 
 from mirlib.bundled import DATA
-from mirlib.cohort import Provenance
+from mirlib.cohort import Cohort, Provenance, Scale
 from mirlib.errors import unknown_name
 
 
@@ -28,6 +29,8 @@ def file(path: str) -> dict[str, Any]:
     return dataset(name)["files"][file_name]
 
 
-def provenance(name: str, title: str | None = None, notes: tuple[str, ...] = ()) -> Provenance:
-    """The provenance of a cohort made from the data set `name`, shown under `title` if that is given."""
-    return Provenance(title or name, "public", dataset(name)["citation"], notes=notes)
+def cohort(name: str, title: str, values: pd.DataFrame, scale: Scale, *notes: str, **columns: Any) -> Cohort:
+    """A cohort from the data set `name`, shown under `title`. `columns` make up its sample table."""
+    values = values.astype(float).rename_axis(index="sample", columns=None)
+    source = Provenance(title, "public", dataset(name)["citation"], notes=notes)
+    return Cohort(values, pd.DataFrame(columns, values.index), scale, source)

@@ -59,8 +59,8 @@ def micrornaome(demo: bool = False, seed: int = 0) -> Cohort:
     label = table["Class"].map(_MATERIALS)
     for pattern, material in _COMMITTED.items():
         label = label.mask((table["Class"] == "Stem") & table["CellType"].str.contains(pattern), material)
-    samples = pd.DataFrame({"label": label, "site": table["SRA"], "cell_type": table["CellType"]})
-    return Cohort(table.filter(like="hsa-"), samples, "counts", catalog.provenance("micrornaome", "The microRNAome"))
+    columns = {"label": label, "site": table["SRA"], "cell_type": table["CellType"]}
+    return catalog.cohort("micrornaome", "The microRNAome", table.filter(like="hsa-"), "counts", **columns)
 
 
 def _parse(path: Path) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import warnings
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,22 +17,19 @@ import platformdirs
 import requests
 import urllib3
 from filelock import FileLock
+from tqdm import tqdm
 
 from mirlib import __version__
 from mirlib.datasets import catalog
-from mirlib.errors import DownloadError
+from mirlib.errors import DownloadError, listed
 from mirlib.io import files
-from mirlib.parallel import byte_progress
-from mirlib.store import make_way, write_file
+from mirlib.store import write_file
 
 # Seconds to connect, and to wait for the next bytes. The first keeps a run without network short.
 TIMEOUT = (3.05, 60)
 # A busy server is asked again after 0, 2, 4 and 8 times BACKOFF seconds, or when it says, up to LONGEST_WAIT.
 RETRIES, BACKOFF, LONGEST_WAIT = 4, 1.0, 300
-OFFLINE_ADVICE = (
-    "Without network, set MIRLIB_MIRROR to a folder that `mirlib fetch --into` filled elsewhere, "
-    "or use --demo for simulated data."
-)
+_DIFFERS = "differs from the catalog's checksum"
 _GZIP_START = b"\x1f\x8b"
 _CUT_SHORT = (urllib3.exceptions.HTTPError, EOFError, gzip.BadGzipFile, zlib.error)
 
@@ -41,6 +39,13 @@ used_checksums: dict[str, str] = {}
 
 class AbsentError(DownloadError):
     """The server, or the mirror, has no such file."""
+
+
+_ADVICE = {
+    AbsentError: "Check the name, and that the data are public.",
+    DownloadError: "Run the command again; finished files are kept.\nWithout network, set MIRLIB_MIRROR to a folder "
+    "that `mirlib fetch --into` filled elsewhere, or use --demo for simulated data.",
+}
 
 
 class _Retry(urllib3.Retry):
@@ -65,35 +70,41 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def fetch(path: str) -> Path:
+def folder() -> Path:
+    """Where public files are: the mirror if there is one, and else the cache."""
+    return mirror_folder() or cache_folder() / "downloads"
+
+
+def obtain(name: str, address: str, problem: Callable[[Path], str], download: Callable[[Path], object]) -> Path:
+    """The file `name` in `folder()`. If it is missing or has a `problem`, it is downloaded, but never into a mirror."""
+    path = folder() / name
+    with _lock(name):
+        if not (found := problem(path) if path.is_file() else "is missing"):
+            return path
+        if mirror := mirror_folder():
+            held = listed(f"{path.parent.name}/{other.name}" for other in sorted(path.parent.glob("*")))
+            raise (DownloadError if path.is_file() else AbsentError)(
+                f"{name} {found} in MIRLIB_MIRROR ({mirror}), which holds {held or 'nothing of its kind'}. Its address "
+                f"is {address}. Unset MIRLIB_MIRROR to download it, or use --demo for simulated data."
+            )
+        try:
+            download(path)
+        except DownloadError as error:
+            raise type(error)(f"Could not download {name} from {address}: {error}. {_ADVICE[type(error)]}") from error
+    return path
+
+
+def fetch(name: str) -> Path:
     """The checked local copy of a catalog file."""
-    entry, mirror = catalog.file(path), mirror_folder()
-    local = (mirror or cache_folder() / "downloads") / path
-    if not mirror:
-        with lock(local):
-            _download(path, entry, local)
-    elif not (local.is_file() and sha256(local) == entry["sha256"]):
-        problem = "differs from the catalog's checksum" if local.is_file() else "is missing"
-        raise DownloadError(
-            f"{path} {problem} in MIRLIB_MIRROR ({mirror}). Its address is {' or '.join(entry['urls'][:2])}. "
-            "Unset MIRLIB_MIRROR to download it, or use --demo for simulated data."
-        )
-    used_checksums[path] = entry["sha256"]
-    return local
+    entry = catalog.file(name)
+    used_checksums[name] = entry["sha256"]
+    address, download = " or ".join(entry["urls"]), partial(_download, entry)
+    return obtain(name, address, lambda path: _DIFFERS * (sha256(path) != entry["sha256"]), download)
 
 
-def copy_file(source: Path, target: Path) -> Path:
-    """Copy a file into a mirror. Another file of that name is not replaced."""
-    if not (target.is_file() and sha256(target) == sha256(source)):
-        make_way(target)
-        write_file(target, source.read_bytes())
-    return target
-
-
-def lock(path: Path) -> FileLock:
+def _lock(name: str) -> FileLock:
     """Notebooks that run side by side wait for each other rather than do the same work twice."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return FileLock(f"{path}.lock")
+    return FileLock(cache_folder() / "locks" / f"{name}.lock")
 
 
 def get(url: str, name: str, query: Any = None) -> bytes:
@@ -123,9 +134,10 @@ def _ask(url: str, name: str, query: Any) -> bytes:
         if not reply.ok:
             raise (AbsentError if reply.status_code == 404 else DownloadError)(f"HTTP {reply.status_code}")
         content, size = bytearray(), int(reply.headers.get("Content-Length", 0)) or None
-        for chunk in byte_progress(reply.raw.stream(1 << 16, decode_content=False), name, size):
-            content += chunk
-            files.check_size(name, len(content), files.MAX_BYTES)
+        with tqdm.wrapattr(reply.raw, "read", size, desc=name, unit="B", leave=False) as stream:
+            while chunk := stream.read(1 << 16):
+                content += chunk
+                files.check_size(name, len(content), files.MAX_BYTES)
     if "gzip" not in reply.headers.get("Content-Encoding", ""):
         return bytes(content)
     # Some servers pack a .gz file once more for the journey, and others only call its own packing an encoding.
@@ -139,28 +151,26 @@ def _unpacked(content: bytes, name: str) -> bytes:
     return inner
 
 
-def _download(path: str, entry: dict[str, Any], target: Path) -> None:
-    """Unless `target` is intact already, try each address until one gives the catalog's bytes."""
+def _download(entry: dict[str, Any], target: Path) -> str:
+    """Try each address until one gives the catalog's bytes."""
     # In a notebook, importing pooch warns of a progress widget that we do not use.
     with warnings.catch_warnings(action="ignore"):
         import pooch
     pooch.get_logger().setLevel("WARNING")
 
     def save(url: str, scratch: str, _: object) -> None:
-        content = get(url, path)
+        content = get(url, target.name)
         # The archives gzip files that the other addresses hold plain.
         is_packed = content.startswith(_GZIP_START) and url.endswith(".gz") and target.suffix != ".gz"
-        write_file(Path(scratch), _unpacked(content, path) if is_packed else content)
+        write_file(Path(scratch), _unpacked(content, target.name) if is_packed else content)
 
-    failures = []
+    causes = []
     for url in entry["urls"]:
         try:
-            pooch.retrieve(url, entry["sha256"], target.name, target.parent, downloader=save)
-            return
+            return pooch.retrieve(url, entry["sha256"], target.name, target.parent, downloader=save)
         except (DownloadError, ValueError, *_CUT_SHORT) as error:
-            cause = error if isinstance(error, DownloadError) else "the content differs from the catalog's checksum"
-            failures.append(f"{url}: {cause}")
-    raise DownloadError("\n  ".join([f"Could not download {path}.", *failures]) + f"\n{OFFLINE_ADVICE}")
+            causes.append(str(error) if isinstance(error, DownloadError) else f"the content {_DIFFERS}")
+    raise DownloadError("; ".join(causes))
 
 
 def parsed(key: str, files: Sequence[str | Path], parse: Callable[..., pd.DataFrame]) -> pd.DataFrame:
@@ -174,7 +184,7 @@ def parsed(key: str, files: Sequence[str | Path], parse: Callable[..., pd.DataFr
     source = Path(getattr(parse, "func", parse).__code__.co_filename)
     stamp = " ".join([__version__, sha256(source) if source.is_file() else "", *checksums.values()])
     cached = cache_folder() / "parsed" / f"{key}-{hashlib.sha256(stamp.encode()).hexdigest()[:16]}.parquet"
-    with lock(cached):
+    with _lock(cached.name):
         # An entry that is missing or damaged is built anew.
         with suppress(OSError, ValueError, KeyError):
             return pd.read_parquet(cached, page_checksum_verification=True)

@@ -3,15 +3,17 @@
 from pathlib import Path
 
 from mirlib.datasets import catalog, download, gdc_api, geo
+from mirlib.store import make_way, write_file
 
 
-def fetch_dataset(name: str, folder: Path | None = None) -> None:
-    """Fetch a data set of the catalog, or a GEO accession. With `folder`, copy it there too."""
+def fetch_dataset(name: str, mirror: Path | None = None) -> None:
+    """Fetch a data set of the catalog, or a GEO accession. With `mirror`, copy it there too, and replace nothing."""
     if name not in catalog.datasets() and geo.is_accession(name):
-        geo.fetch_series(name, folder)
-        return
-    paths = [f"{name}/{file}" for file in catalog.dataset(name)["files"]]
-    files = gdc_api.tcga_cart() if name == "tcga-gdc" else [download.fetch(path) for path in paths]
-    if folder:
-        for file in files:
-            download.copy_file(file, folder / name / file.name)
+        files = geo.series_files(name)
+    else:
+        names = (f"{name}/{file}" for file in catalog.dataset(name)["files"])
+        files = list(gdc_api.tcga_cart() if name == "tcga-gdc" else map(download.fetch, names))
+    for file, copy in ((file, mirror / file.parent.name / file.name) for file in files if mirror):
+        if not (copy.is_file() and download.sha256(copy) == download.sha256(file)):
+            make_way(copy)
+            write_file(copy, file.read_bytes())

@@ -31,9 +31,9 @@ def tcga_gbm(demo: bool = False, seed: int = 0) -> Blocks:
             },
         )
     table = parsed("tcga-gbm", ["tcga-gbm/STATegRa_S1.rda"], _parse)
-    samples, is_mirna = table.pop("label").to_frame(), table.columns.str.startswith("hsa-")
+    labels, is_mirna = table.pop("label"), table.columns.str.startswith("hsa-")
     cohorts = {
-        block: Cohort(table.loc[:, columns], samples, "log", catalog.provenance("tcga-gbm", f"TCGA-GBM {block}"))
+        block: catalog.cohort("tcga-gbm", f"TCGA-GBM {block}", table.loc[:, columns], "log", label=labels)
         for block, columns in {"miRNA": is_mirna, "mRNA": ~is_mirna}.items()
     }
     return Blocks("TCGA-GBM", cohorts)
@@ -46,10 +46,10 @@ def golub(demo: bool = False, seed: int = 0) -> Cohort:
             {"ALL": 47, "AML": 25}, 0, "intensity", seed=seed, features=gene_names(300), name="leukaemia"
         )
         return cohort.take(cohort.labels.sample(frac=1, random_state=seed).index)
-    labels = pd.read_csv(fetch("golub/actual.csv"), dtype="str", index_col=0).set_axis(["label"], axis=1)
+    labels = pd.read_csv(fetch("golub/actual.csv"), dtype="str", index_col=0).iloc[:, 0]
     files = (fetch(f"golub/data_set_ALL_AML_{part}.csv") for part in ("train", "independent"))
-    values = pd.concat([pd.read_csv(file, index_col=1) for file in files], axis=1)[labels.index].T.astype(float)
-    return Cohort(values, labels, "intensity", catalog.provenance("golub", "Golub's leukaemias"))
+    values = pd.concat([pd.read_csv(file, index_col=1) for file in files], axis=1)[labels.index].T
+    return catalog.cohort("golub", "Golub's leukaemias", values, "intensity", label=labels)
 
 
 def _parse(path: Path) -> pd.DataFrame:

@@ -8,13 +8,14 @@ import shutil
 import tarfile
 import zlib
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from mirlib.datasets import catalog
-from mirlib.datasets.download import OFFLINE_ADVICE, RETRIES, cache_folder, get, lock, mirror_folder, sha256
+from mirlib.datasets.download import RETRIES, cache_folder, folder, get, obtain, sha256
 from mirlib.errors import DownloadError, InputError, listed
 from mirlib.io.gdc import MANIFEST, cart_files
 from mirlib.parallel import progress
@@ -46,29 +47,14 @@ def tcga_cart() -> tuple[Path, Path]:
     They come from MIRLIB_MIRROR if that is set, and are otherwise downloaded once into the cache.
     An interrupted download resumes.
     """
-    mirror, url = mirror_folder(), os.environ.get("MIRLIB_GDC_URL", "https://api.gdc.cancer.gov").rstrip("/")
-    archive, sheet = ((mirror or cache_folder() / "downloads") / name for name in (ARCHIVE, SHEET))
-    with lock(cache_folder() / "downloads" / ARCHIVE):
-        if (problem := _problem(archive, sheet)) and mirror:
-            raise DownloadError(
-                f"{problem} in MIRLIB_MIRROR ({mirror}). Its address is {url}. "
-                "Unset MIRLIB_MIRROR to download it, or use --demo for simulated data."
-            )
-        try:
-            if problem:
-                _download(url, archive, sheet)
-        except DownloadError as error:
-            raise DownloadError(
-                f"Could not download {ARCHIVE} from {url}: {error}. "
-                f"Run the command again to resume; finished files are kept.\n{OFFLINE_ADVICE}"
-            ) from error
-    return archive, sheet
+    url, sheet = os.environ.get("MIRLIB_GDC_URL", "https://api.gdc.cancer.gov").rstrip("/"), folder() / SHEET
+    return obtain(ARCHIVE, url, partial(_problem, sheet), partial(_download, url, sheet)), sheet
 
 
-def _problem(archive: Path, sheet: Path) -> str:
+def _problem(sheet: Path, archive: Path) -> str:
     """Why a stored cart cannot be used; empty if it can."""
-    if not (archive.is_file() and sheet.is_file()):
-        return f"{SHEET if archive.is_file() else ARCHIVE} is missing"
+    if not sheet.is_file():
+        return f"lacks its {sheet.name}"
     checksums = [sha256(archive), sha256(sheet)]
     checked = cache_folder() / "checked" / "-".join(checksums)
     # A cart from today's GDC has other bytes than the catalog's, so its own manifest vouches for it.
@@ -76,15 +62,15 @@ def _problem(archive: Path, sheet: Path) -> str:
         try:
             ids = {file_id for file_id, _ in cart_files(archive, complete=True)}
         except InputError as error:
-            return f"{ARCHIVE} is damaged ({error})"
+            return f"is damaged ({error})"
         rows = [line.split("\t") for line in sheet.read_text("utf-8", "replace").splitlines()]
         if ids - {row[0] for row in rows if len(row) == len(rows[0])}:
-            return f"{SHEET} is damaged"
+            return f"has a damaged {sheet.name}"
         write_file(checked, "")
     return ""
 
 
-def _download(url: str, archive: Path, sheet: Path) -> None:
+def _download(url: str, sheet: Path, archive: Path) -> None:
     parts, listing = archive.with_name("parts"), _list_files(url)
     # A part is named by its MD5, and stored only once checked.
     at_hand = {_md5(part.read_bytes()) for part in parts.glob("[!.]*")}

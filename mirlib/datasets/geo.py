@@ -2,10 +2,11 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from mirlib.datasets.download import OFFLINE_ADVICE, AbsentError, cache_folder, copy_file, get, mirror_folder, sha256
+from mirlib.datasets.download import AbsentError, folder, get, mirror_folder, obtain, sha256
 from mirlib.errors import DownloadError, InputError, listed
 from mirlib.io import files
 from mirlib.io.geo import NO_PROBES, parse_series
@@ -63,10 +64,9 @@ def open_samples(accession: str) -> Path:
     try:
         return _file(series, name, _url("series", series, f"matrix/{name}"))
     except AbsentError:
-        if mirror := mirror_folder():
-            listing = " ".join(path.name for path in (mirror / series).glob("*"))
-        else:
-            listing = _get(_url("series", series, "matrix/"), series).decode(errors="replace")
+        listing = " ".join(path.name for path in (folder() / series).glob("*"))
+        with suppress(DownloadError):
+            listing += "" if mirror_folder() else get(_url("series", series, "matrix/"), series).decode("latin-1")
         choices = sorted(set(re.findall(rf"({series}(?:-GPL\d+)?)_series_matrix", listing)))
         if not choices or name.partition("_")[0] in choices:
             raise
@@ -75,13 +75,10 @@ def open_samples(accession: str) -> Path:
     raise InputError(f"Name one platform of {series}: {listed(choices)}.")
 
 
-def fetch_series(accession: str, folder: Path | None = None) -> list[Path]:
-    """Get every file that reading this accession needs. With `folder`, copy them there, as in a mirror."""
+def series_files(accession: str) -> list[Path]:
+    """Every file that reading this accession needs."""
     paths = [locate(file)[0] for file in open_series(accession) if file]
-    paths += sorted(paths[0].parent.glob("GPL*"))
-    if folder is None:
-        return paths
-    return [copy_file(path, folder / _parts(accession)[0] / path.name) for path in paths]
+    return paths + sorted(paths[0].parent.glob("GPL*"))
 
 
 def _url(kind: str, accession: str, path: str) -> str:
@@ -98,69 +95,38 @@ def _platform(series: str, platform: str) -> Path:
     base = os.environ.get("MIRLIB_GEO_URL", "https://www.ncbi.nlm.nih.gov/geo").rstrip("/")
     query = f"{base}/query/acc.cgi?targ=self&acc={platform}&form=text&view=full"
     annot, soft = f"{platform}.annot.gz", f"{platform}.soft"
-    if stored := _stored(series, annot) or _stored(series, soft) or _stored(series, f"{platform}_family.soft"):
-        return stored
-    try:
-        return _file(series, annot, _url("platforms", platform, f"annot/{annot}"))
-    except AbsentError:
-        return _file(series, soft, query)
+    name = _stored(series, annot, soft, f"{platform}_family.soft") or annot
+    with suppress(AbsentError):
+        return _file(series, name, _url("platforms", platform, f"annot/{annot}") if ".annot" in name else query)
+    return _file(series, soft, query)
 
 
-def _folder(series: str) -> Path:
-    return (mirror_folder() or cache_folder() / "geo") / series
+def _stored(series: str, *names: str) -> str | None:
+    """The first of these files that is at hand, gzipped or plain."""
+    spellings = (f"{name.removesuffix('.gz')}{end}" for name in names for end in ("", ".gz"))
+    return next((name for name in spellings if (folder() / series / name).is_file()), None)
 
 
-def _stored(series: str, name: str) -> Path | None:
-    plain = name.removesuffix(".gz")
-    path = next((path for end in ("", ".gz") if (path := _folder(series) / f"{plain}{end}").is_file()), None)
-    # A damaged file in the cache is fetched again. A mirror is not ours to change.
-    return path if path and (mirror_folder() or _is_intact(path, name)) else None
-
-
-def _checksum_file(path: Path) -> Path:
-    return path.with_name(f".{path.name}.sha256")
-
-
-def _is_intact(path: Path, name: str) -> bool:
-    """Whether a file is as it was downloaded. One that was put there otherwise is judged by its content."""
-    recorded = _checksum_file(path)
-    return recorded.read_bytes() == sha256(path).encode() if recorded.is_file() else not _problem(path, name)
-
-
-def _problem(path: Path, name: str) -> str:
-    """GEO publishes no checksums, but gzip has its own, and a platform's text has a last line."""
+def _problem(path: Path) -> str:
+    """GEO publishes no checksums. A download leaves its own, and any other file is judged by its content."""
+    if mirror_folder():  # It cannot be downloaded again, and the reader will name any damage.
+        return ""
+    if (recorded := path.with_name(f".{path.name}.sha256")).is_file():
+        return "has changed since it was downloaded" * (recorded.read_bytes() != sha256(path).encode())
     try:
         unpacked = files.read_bytes(path)
     except InputError as error:
-        return f"cannot be used: {str(error).replace(path.name, name)}"
-    is_whole = not name.endswith(".soft") or b"!platform_table_end" in unpacked or NO_PROBES.encode() in unpacked
-    is_page = unpacked.lstrip()[:1] in (b"<", b"")
-    return "sent an error page or an incomplete table. Try again later." if is_page or not is_whole else ""
+        return f"cannot be used ({error})"
+    is_whole = path.suffix != ".soft" or b"!platform_table_end" in unpacked or NO_PROBES.encode() in unpacked
+    return "is an error page or an incomplete table" * (unpacked.lstrip()[:1] in (b"<", b"") or not is_whole)
 
 
 def _file(series: str, name: str, url: str) -> Path:
-    if stored := _stored(series, name):
-        return stored
-    if mirror := mirror_folder():
-        held = listed(f"{series}/{path.name}" for path in sorted(_folder(series).glob("*")))
-        raise AbsentError(
-            f"{series}/{name} is missing in MIRLIB_MIRROR ({mirror}). Its address is {url}. "
-            + (f"The mirror holds {held}, which you can pass instead. " if held else "")
-            + "Save it there, or unset MIRLIB_MIRROR to download it."
-        )
-    content = _get(url, name)
-    with replacing(_folder(series) / name) as scratch:
-        scratch.write_bytes(content)
-        if problem := _problem(scratch, name):
-            raise DownloadError(f"{url} {problem}")
-        _checksum_file(_folder(series) / name).write_text(sha256(scratch))
-    return _folder(series) / name
+    def download(path: Path) -> None:
+        with replacing(path) as scratch:
+            scratch.write_bytes(get(url, name))
+            if problem := _problem(scratch):
+                raise DownloadError(f"the reply {problem}")
+            path.with_name(f".{path.name}.sha256").write_text(sha256(scratch))
 
-
-def _get(url: str, name: str) -> bytes:
-    try:
-        return get(url, name)
-    except AbsentError as error:
-        raise AbsentError(f"GEO has no {name} at {url}. Check the accession, and that it is public.") from error
-    except DownloadError as error:
-        raise DownloadError(f"Could not download {name} from {url}: {error}. Try again.\n{OFFLINE_ADVICE}") from error
+    return obtain(f"{series}/{_stored(series, name) or name}", url, _problem, download)

@@ -42,9 +42,7 @@ def cohorts(demo: bool = False, seed: int = 0) -> dict[str, Cohort]:
 
 
 def _cohort(name: str, values: pd.DataFrame, is_tumour: ArrayLike, scale: Scale, note: str, **more: object) -> Cohort:
-    values = values.rename_axis(index="sample", columns=None)
-    samples = pd.DataFrame({"label": np.where(is_tumour, "tumour", "normal"), **more}, values.index)
-    return Cohort(values, samples, scale, catalog.provenance("liver", name, (note,)))
+    return catalog.cohort("liver", name, values, scale, note, label=np.where(is_tumour, "tumour", "normal"), **more)
 
 
 def _tcga() -> Cohort:

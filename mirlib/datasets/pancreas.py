@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mirlib.cohort import Cohort, Scale
+from mirlib.cohort import Cohort
 from mirlib.datasets import catalog
 from mirlib.datasets.annotation import with_symbols
 from mirlib.datasets.download import fetch, parsed, read_r
@@ -39,7 +39,9 @@ def correlation_cohort(demo: bool = False, seed: int = 0) -> Blocks:
     values = parsed(
         "tcga-paad-mrna", ["tcga-paad-mrna/pdac.rda", "tcga-paad-mrna/PublishedSampleTable.txt"], _parse_paad
     )
-    return _with_tcga_mirnas("TCGA-PAAD", _cohort(values, TUMOUR, "intensity", "tcga-paad-mrna", "TCGA-PAAD mRNA"))
+    return _with_tcga_mirnas(
+        "TCGA-PAAD", catalog.cohort("tcga-paad-mrna", "TCGA-PAAD mRNA", values, "intensity", label=TUMOUR)
+    )
 
 
 def discovery_cohorts(demo: bool = False, seed: int = 0) -> Blocks:
@@ -50,7 +52,7 @@ def discovery_cohorts(demo: bool = False, seed: int = 0) -> Blocks:
     values = pd.read_csv(fetch("GSE24279/GSE24279_non-normalized.txt.gz"), sep="\t", index_col=0).T
     values = quantile_normalized(values[~values.index.str.startswith("pancreatitis")])
     labels = np.where(values.index.str.startswith("healthy"), NORMAL, TUMOUR)
-    mirnas = _cohort(values, labels, "intensity", "GSE24279", "GSE24279 miRNA")
+    mirnas = catalog.cohort("GSE24279", "GSE24279 miRNA", values, "intensity", label=labels)
     series = [expressed_log(_gene_counts(name), by_ratios=True) for name in _GENE_SCREEN]
     pooled = pd.concat([(part.values - part.values.mean()) / part.values.std() for part in series], join="inner")
     source = replace(
@@ -73,7 +75,7 @@ def validation_cohorts(demo: bool = False, seed: int = 0) -> list[Blocks]:
         ]
     values, samples = read_series_matrix(fetch("GSE41372/GSE41372-GPL16142_series_matrix.txt.gz"))
     labels = np.where(samples["tissue"].str.contains("adenocarcinoma"), TUMOUR, NORMAL)
-    mirnas = _cohort(values.filter(regex="^hsa-"), labels, "intensity", "GSE41372", "GSE41372 miRNA")
+    mirnas = catalog.cohort("GSE41372", "GSE41372 miRNA", values.filter(regex="^hsa-"), "intensity", label=labels)
     return [
         Blocks("GSE41372", {"miRNA": mirnas}),
         *(Blocks(name, {"mRNA": _gene_counts(name)}) for name in _GENE_VALIDATION),
@@ -90,22 +92,17 @@ def other_cancer(organ: str, demo: bool = False, seed: int = 0) -> Blocks:
     project = _OTHER_CANCERS[organ]
     values = parsed(f"tcga-{project}-mrna", [f"tcga-other-mrna/{project}.RData"], _parse_other)
     labels = np.where(values.index.str.endswith("-11"), NORMAL, TUMOUR)
-    genes = _cohort(values, labels, "log", "tcga-other-mrna", f"TCGA-{project} mRNA")
-    return Blocks(organ, {"mRNA": replace(genes, samples=genes.samples.assign(patient=values.index.str[:12]))})
-
-
-def _cohort(values: pd.DataFrame, labels: np.ndarray | str, scale: Scale, dataset: str, title: str) -> Cohort:
-    values = values.astype(float).rename_axis(index="sample", columns=None)
-    return Cohort(values, pd.DataFrame({"label": labels}, values.index), scale, catalog.provenance(dataset, title))
+    genes = catalog.cohort(
+        "tcga-other-mrna", f"TCGA-{project} mRNA", values, "log", label=labels, patient=values.index.str[:12]
+    )
+    return Blocks(organ, {"mRNA": genes})
 
 
 def _gene_counts(name: str) -> Cohort:
     counts = pd.read_csv(fetch(f"{name}/{name}_raw_counts.tsv"), sep="\t", index_col=0).T
     condition = pd.read_csv(fetch(f"{name}/{name}_metadata.csv"), index_col=0)["Condition"]
     labels = np.where(condition[counts.index].str.lower() == "normal", NORMAL, TUMOUR)
-    return with_symbols(
-        _cohort(counts.set_axis(counts.columns.astype(str), axis=1), labels, "counts", name, f"{name} mRNA")
-    )
+    return with_symbols(catalog.cohort(name, f"{name} mRNA", counts.rename(columns=str), "counts", label=labels))
 
 
 def _with_tcga_mirnas(name: str, genes: Cohort) -> Blocks:
@@ -113,7 +110,7 @@ def _with_tcga_mirnas(name: str, genes: Cohort) -> Blocks:
     tcga = tcga_samples()
     ids = tcga.samples["barcode"].str[:15].rename("sample")
     counts = tcga.values[ids.isin(genes.values.index)].groupby(ids).sum()
-    mirnas = Cohort(counts, genes.samples.loc[counts.index], "counts", catalog.provenance("tcga-gdc", f"{name} miRNA"))
+    mirnas = catalog.cohort("tcga-gdc", f"{name} miRNA", counts, "counts", **genes.samples)
     return Blocks(name, {"miRNA": mirnas, "mRNA": genes.take(counts.index)})
 
 

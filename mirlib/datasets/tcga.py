@@ -61,7 +61,7 @@ def _real() -> Cohort:
     table = parsed("tcga", tcga_cart(), _parse)
     counts = table.drop(columns=_SHEET)
     values = pd.DataFrame(counts.to_numpy(float), counts.index, counts.columns, copy=False)
-    return Cohort(values, table[_SHEET], "counts", catalog.provenance("tcga-gdc", "TCGA"))
+    return catalog.cohort("tcga-gdc", "TCGA", values, "counts", **table[_SHEET])
 
 
 def _parse(cart: Path, sample_sheet: Path) -> pd.DataFrame:

@@ -23,5 +23,5 @@ def test_a_damaged_download_is_fetched_again(tmp_path, monkeypatch, name, conten
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         load_cohort(f"GSE1000/{name}")
         for damaged in (content[:-2], b"other bytes", b""):
-            (tmp_path / "cache/geo/GSE1000" / name).write_bytes(damaged)
+            (tmp_path / "cache/downloads/GSE1000" / name).write_bytes(damaged)
             assert load_cohort(f"GSE1000/{name}").values.to_numpy().tolist() == [[300, 20], [500, 7000]]

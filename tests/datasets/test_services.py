@@ -12,7 +12,6 @@ import pytest
 
 from mirlib.datasets import gdc_api
 from mirlib.datasets.fetch import fetch_dataset
-from mirlib.datasets.geo import fetch_series
 from mirlib.datasets.user import load_cohort
 from mirlib.errors import DownloadError, InputError
 from mirlib.io.gdc import read_cart
@@ -194,7 +193,7 @@ def test_characteristics_are_read_by_key(tmp_path):
 )
 def test_a_series_is_named_cached_and_mirrored(server, tmp_path, monkeypatch, platform):
     server.files = {MATRIX: gzip.compress(SERIES.encode()), **platform}
-    fetch_series("gse1234", tmp_path / "mirror")
+    fetch_dataset("gse1234", tmp_path / "mirror")
     server.asked = []
     cached = load_cohort("GSE1234")
     monkeypatch.setenv("MIRLIB_MIRROR", str(tmp_path / "mirror"))

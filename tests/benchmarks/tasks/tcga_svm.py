@@ -24,10 +24,8 @@ def levels_and_labels(scale):
         cohort = tcga.classes_of_2014(tcga.tcga_samples())
     else:
         cohort = simulate_cohort({f"class {n}": 351 for n in range(27)}, 1881, n_markers=100, marker_pool=1881)
-    levels, codes = (
-        np.digitize(to_rpm(cohort).values, [0, 30], right=True).astype(np.int8),
-        pd.factorize(cohort.labels, sort=True)[0],
-    )
+    levels = np.digitize(to_rpm(cohort).values, [0, 30], right=True).astype(np.int8)
+    codes = pd.factorize(cohort.labels, sort=True)[0]
     rng, copies = np.random.default_rng(0), [levels]
     for _ in range(scale - 1):
         partner = np.empty_like(codes)
