@@ -51,6 +51,12 @@ def test_notebooks_use_the_one_import(name):
     assert {name for name in used if name not in PUBLIC and name.rpartition(".")[0] not in PUBLIC} == set()
 
 
+def test_prediction_waits_for_no_library_that_only_training_needs():
+    heavy = {"sklearn", "scipy.stats", "statsmodels", "numba"}
+    code = f"import sys, mirlib.report.predictions; sys.exit(bool({heavy} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
 def test_the_import_and_the_command_load_no_heavy_library():
     code = "import sys, mirlib.cli, mirlib.select; sys.exit(bool({'numpy', 'pandas'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy  # `scipy.stats` loads on first use, and `mirlib predict` does not wait for it
 from numpy.typing import ArrayLike
-from scipy import stats
-from scipy.special import expit, logit
-from statsmodels.stats.proportion import proportion_confint
+from scipy.special import expit, logit, ndtri
 
-Z_95 = float(stats.norm.ppf(0.975))
+Z_95 = float(ndtri(0.975))
 
 
 def auc(is_case: ArrayLike, scores: ArrayLike) -> Any:
@@ -27,7 +26,7 @@ def auc(is_case: ArrayLike, scores: ArrayLike) -> Any:
     scores = np.asarray(scores, dtype=float)
     measured = ~np.isnan(scores)
     # Unmeasured scores rank last, where they move no other rank.
-    ranks = stats.rankdata(np.where(measured, scores, np.inf), axis=0) * measured
+    ranks = scipy.stats.rankdata(np.where(measured, scores, np.inf), axis=0) * measured
     n_cases, n_controls = measured[case].sum(axis=0), measured[~case].sum(axis=0)
     with np.errstate(invalid="ignore"):
         return (ranks[case].sum(axis=0) - n_cases * (n_cases + 1) / 2) / (n_cases * n_controls)
@@ -41,10 +40,10 @@ def auc_interval(is_case: ArrayLike, scores: ArrayLike, groups: ArrayLike | None
     """
     case, scores = np.asarray(is_case, dtype=bool), np.asarray(scores, dtype=float)
     clusters = np.arange(len(case)) if groups is None else pd.factorize(np.asarray(groups))[0]
-    area, ranks = float(auc(case, scores)), stats.rankdata(scores)
+    area, ranks = float(auc(case, scores)), scipy.stats.rankdata(scores)
     influence, sizes = np.zeros(len(case)), []
     for side, sign in ((case, 1), (~case, -1)):
-        beaten = (ranks[side] - stats.rankdata(scores[side])) / (~side).sum()
+        beaten = (ranks[side] - scipy.stats.rankdata(scores[side])) / (~side).sum()
         sizes.append(len(np.unique(clusters[side])))
         correction = np.sqrt(sizes[-1] / max(sizes[-1] - 1, 1))
         influence[side] = sign * (beaten - beaten.mean()) / side.sum() * correction
@@ -57,6 +56,8 @@ def auc_interval(is_case: ArrayLike, scores: ArrayLike, groups: ArrayLike | None
 
 def proportion_interval(successes: float, trials: float) -> tuple[float, float]:
     """Wilson's 95% score interval for a proportion."""
+    from statsmodels.stats.proportion import proportion_confint  # slow to load, like `scipy.stats`
+
     low, high = proportion_confint(successes, trials, method="wilson")
     return float(low), float(high)
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from mirlib import preprocess
 from mirlib.cohort import SEQUENCING_SCALES, Cohort, Scale
 from mirlib.errors import InputError, listed
 from mirlib.evaluate.metrics import called_classes
@@ -19,7 +20,7 @@ from mirlib.models.panel_features import Mirna, look_up
 from mirlib.models.panel_file import Training, read_panel, write_panel
 from mirlib.models.panel_profile import Profile
 from mirlib.names import MirBase, control_kind
-from mirlib.preprocess.reference import Normalization, ReferenceNormalizer
+from mirlib.preprocess.normalization import Normalization
 from mirlib.preprocess.scales import log_levels
 
 
@@ -192,7 +193,10 @@ class PanelModel:
             )
         codes = local.usable_codes(cohort.with_values(found), self.classes)
         found, cohort, codes = found[codes >= 0], cohort.take(codes >= 0), codes[codes >= 0]
-        steps, names = ReferenceNormalizer(cohort.scale, reference).fit(found).normalization_, self.table().index
+        steps, names = (
+            preprocess.ReferenceNormalizer(cohort.scale, reference).fit(found).normalization_,
+            self.table().index,
+        )
         positions = found.columns[steps.features].get_indexer(names)
         if 2 * (kept := positions >= 0).sum() < len(kept):
             raise _lacking(cohort, list(names[~kept]), mirbase)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy  # `scipy.stats` loads on first use, and `mirlib predict` does not wait for it
 from scipy.special import expit, logsumexp
 
 from mirlib.cohort import Cohort, label_key
@@ -124,7 +124,7 @@ def local_rule(
     z, worth = (x - centre) / sd, 4 * sizes * sizes[0] / (sizes + sizes[0])
     directions = effects + (worth / (worth + _EFFECT_PRIOR))[:, None] * (np.nan_to_num(changes / sd) - effects)
 
-    margin, centroids = np.clip(stats.norm.ppf(accuracy), 0.5, _WIDEST_MARGIN), np.zeros_like(effects)
+    margin, centroids = np.clip(scipy.stats.norm.ppf(accuracy), 0.5, _WIDEST_MARGIN), np.zeros_like(effects)
     for k, direction in enumerate(directions[1:], 1):
         controls, cases = z[codes == 0] @ direction, z[codes == k] @ direction
         # The best cut lies nearer the class that varies less. So few samples earn about half of that shift.
@@ -177,17 +177,17 @@ def local_threshold(scores: np.ndarray, codes: np.ndarray, point: dict[str, floa
     cut, n = 0.0, len(controls)
     for measure, target in point.items():
         group, sign = (controls, 1) if measure == "specificity" else (cases, -1)
-        cut = group.mean() + sign * group.std(ddof=1) * np.sqrt(1 + 1 / len(group)) * stats.t.ppf(
+        cut = group.mean() + sign * group.std(ddof=1) * np.sqrt(1 + 1 / len(group)) * scipy.stats.t.ppf(
             target, len(group) - 1
         )
     margin = (cut - controls.mean()) / max(controls.std(ddof=1), 1e-9)
-    error = stats.t.ppf(0.975, n - 1) * np.sqrt(1 / n + margin**2 / (2 * (n - 1)))
-    return float(expit(cut)) if point else None, list(stats.norm.cdf([margin, margin - error, margin + error]))
+    error = scipy.stats.t.ppf(0.975, n - 1) * np.sqrt(1 / n + margin**2 / (2 * (n - 1)))
+    return float(expit(cut)) if point else None, list(scipy.stats.norm.cdf([margin, margin - error, margin + error]))
 
 
 def separation(scores: np.ndarray, is_case: np.ndarray) -> tuple[float | None, float | None]:
     """The AUC, and the p-value that the cases score higher."""
     if not is_case.any():
         return None, None
-    test = stats.ttest_ind(scores[is_case], scores[~is_case], alternative="greater")
+    test = scipy.stats.ttest_ind(scores[is_case], scores[~is_case], alternative="greater")
     return float(auc(is_case, scores)), float(np.nan_to_num(test.pvalue, nan=0.5))

@@ -11,7 +11,7 @@ from mirlib.cohort import SCALES
 from mirlib.models.panel_calibration import Calibration
 from mirlib.models.panel_features import Mirna
 from mirlib.models.panel_profile import Profile
-from mirlib.preprocess.reference import Normalization
+from mirlib.preprocess.normalization import Normalization
 from mirlib.store import complete, read_document, write_document
 
 Rows = list[dict[str, Any]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
-from scipy import stats
+import scipy  # `scipy.stats` loads on first use, and `mirlib predict` does not wait for it
 
 from mirlib.cohort import Cohort
 from mirlib.models.panel_features import Mirna, identify, look_up, well_measured
@@ -45,7 +45,7 @@ class Profile:
         logs = (
             np.log((squares * n / (n - 1) * (n - 2) / (n - 1 - squares).clip(1)).mean(axis=1).compressed() + 1e-4) / 2
         )
-        fitted = logs.mean() + logs.std(ddof=1) * np.sqrt(1 + 1 / n) * stats.t.ppf(0.995, n - 1)
+        fitted = logs.mean() + logs.std(ddof=1) * np.sqrt(1 + 1 / n) * scipy.stats.t.ppf(0.995, n - 1)
         mirnas = tuple(compress(identify(cohort.values.columns, mirbase), good))
         return cls(mirnas, mean.filled(0), sd, float(np.exp(max(fitted, np.quantile(logs, 0.99)))))
 

@@ -1,7 +1,6 @@
 """Normalisation by steady reference miRNAs, learned from training samples and then applied to each sample alone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +15,7 @@ from mirlib.cohort import SCALES, Scale
 from mirlib.errors import InputError, listed
 from mirlib.names import MirBase, control_kind
 from mirlib.preprocess.gaps import faintest
+from mirlib.preprocess.normalization import Normalization, normalized
 from mirlib.preprocess.scales import abundant_ratios, as_levels, median_shift
 
 N_REFERENCE = 20
@@ -24,43 +24,6 @@ FEWEST_FOR_REFERENCE = 30
 _REFERENCE_POOL = 100
 _FEWEST_READS = 5
 _LARGEST_LOG = 128
-
-
-@dataclass(frozen=True)
-class Normalization:
-    """`x = log2(2^(level - shift) + offset)`, gaps filled, then `(x - mean) / sd`.
-
-    A sample's shift is the median, over the `reference` columns that it detected, of its level minus
-    `reference_levels`: the median of ratios for counts, and delta Ct for qPCR. `fill`, `mean`, `sd` and
-    `had_gaps` follow the columns in `features`.
-    """
-
-    reference: np.ndarray
-    reference_levels: np.ndarray
-    offset: float
-    features: np.ndarray
-    fill: np.ndarray
-    mean: np.ndarray
-    sd: np.ndarray
-    had_gaps: np.ndarray
-
-    def unfilled(self, levels: np.ndarray) -> np.ndarray:
-        """The normalised log2 values, not finite where there is a gap."""
-        return _normalized(levels, self.features, self.reference, self.reference_levels, self.offset)
-
-    def log_values(self, levels: np.ndarray) -> np.ndarray:
-        values = self.unfilled(levels)
-        np.copyto(values, self.fill, where=~np.isfinite(values))
-        return values
-
-    def standardized(self, levels: np.ndarray) -> np.ndarray:
-        values = self.log_values(levels)
-        return np.divide(np.subtract(values, self.mean, out=values), self.sd, out=values)
-
-    def keeping(self, positions: np.ndarray) -> Self:
-        """The same normalisation for some of its features."""
-        fields = ("features", "fill", "mean", "sd", "had_gaps")
-        return replace(self, **{name: getattr(self, name)[positions] for name in fields})
 
 
 class ReferenceNormalizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -212,7 +175,7 @@ class ReferenceNormalizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
         is_candidate[reference] &= not (size or self._is_fixed)
         features, offset = np.flatnonzero(is_candidate), _offset(values, self.scale)
 
-        logs = _normalized(levels, features, reference, means, offset)
+        logs = normalized(levels, features, reference, means, offset)
         known = np.isfinite(logs)
         fill = faintest(logs, "assay")[0] - 1 if self.scale == "ct" else logs.mean(axis=0, where=known)
         np.copyto(logs, fill, where=~known)
@@ -231,15 +194,6 @@ def _offset(values: np.ndarray, scale: Scale | None) -> float:
     if scale != "intensity":
         return float(scale in ("counts", "rpm", "log_rpm"))
     return float(-np.median(values[values < 0]) if (values < 0).any() else values.min(where=values > 0, initial=np.inf))
-
-
-def _normalized(
-    levels: np.ndarray, features: np.ndarray, reference: np.ndarray, means: np.ndarray, offset: float
-) -> np.ndarray:
-    # In place, since a search spends more time on fresh memory than on this arithmetic.
-    logs = levels.take(features, axis=1)
-    logs -= median_shift(levels[:, reference] - means)
-    return np.log2(np.add(np.exp2(logs, out=logs), offset, out=logs), out=logs) if offset else logs
 
 
 def _by_stability(

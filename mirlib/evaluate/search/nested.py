@@ -22,7 +22,7 @@ from mirlib.evaluate.search.study import Study
 from mirlib.evaluate.search.training import Candidate, Search, TrainingSet
 from mirlib.evaluate.splits import Split, stratified_folds
 from mirlib.parallel import progress
-from mirlib.preprocess.reference import Normalization
+from mirlib.preprocess.normalization import Normalization
 
 N_FOLDS = 5
 # A larger panel must lower the Brier score by more than this to be worth its assays.

@@ -11,7 +11,8 @@ from scipy import stats
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError, listed
 from mirlib.names import MirBase, is_control
-from mirlib.preprocess.reference import Normalization, ReferenceNormalizer
+from mirlib.preprocess.normalization import Normalization
+from mirlib.preprocess.reference import ReferenceNormalizer
 from mirlib.preprocess.scales import log_levels
 from mirlib.stats.classes import as_names, choose_classes, people
 from mirlib.stats.confounding import covariate_matrix
