@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mirlib.classify.base import TwoClassClassifier, balanced_weights, cases_among
+from mirlib.cohort import patient_codes
 from mirlib.errors import InputError
 from mirlib.parallel import parallel_map
 from mirlib.solvers.lars import lasso_path
@@ -40,15 +41,17 @@ class LassoClassifier(TwoClassClassifier):
             raise InputError(f"The lasso's `fraction` must lie between 0 and 1, not {self.fraction}.")
         return FRACTIONS if self.fraction is None else np.array([self.fraction])
 
-    def _best_fraction(self, X: np.ndarray, is_case: np.ndarray) -> float:
-        fold = np.argsort(np.argsort(is_case, kind="stable")) % self.n_folds
+    def _best_fraction(self, X: np.ndarray, is_case: np.ndarray, groups: Any) -> float:
+        patients = patient_codes(groups, len(X))
+        by_class = np.argsort(np.bincount(patients, is_case) > 0, kind="stable")
+        fold = (np.argsort(by_class) % self.n_folds)[patients]
         called = np.empty((len(X), len(FRACTIONS)), dtype=bool)
         for test in np.unique(fold)[:, None] == fold:
             called[test] = lasso_path(X[~test], 1.0 * is_case[~test]).predict(X[test], FRACTIONS) > 0.5
         recalls = balanced_weights(is_case) @ (called == is_case[:, None]) / len(X)
         return float(FRACTIONS[np.argmax(recalls.round(12))])
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Follow the lasso's path to `fraction`, which is chosen first if it is open.
 
         Parameters
@@ -57,9 +60,11 @@ class LassoClassifier(TwoClassClassifier):
             Values without gaps, with the samples in rows.
         y
             Each sample's class.
+        groups
+            Each sample's patient, who stays on one side of the folds that choose `fraction`.
         """
         X, is_case = self._training_data(X, y)
-        self.fraction_ = self._best_fraction(X, is_case) if self.fraction is None else self._fractions()[0]
+        self.fraction_ = self._best_fraction(X, is_case, groups) if self.fraction is None else self._fractions()[0]
         path = lasso_path(X, is_case.astype(float))
         self.coef_ = path.coefficients(np.array([self.fraction_]))
         self.intercept_ = path.mean_response - 0.5 - self.coef_ @ path.centre

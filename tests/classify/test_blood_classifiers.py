@@ -144,3 +144,11 @@ def test_the_lasso_s_fraction_has_the_best_balanced_accuracy_and_not_the_best_pl
     balanced = (hits[is_case].mean(axis=0) + hits[~is_case].mean(axis=0)).round(9)
     assert LassoClassifier().fit(X, is_case).fraction_ == FRACTIONS[balanced.argmax()]
     assert balanced.argmax() != hits.sum(axis=0).argmax()
+
+
+def test_replicates_on_both_sides_do_not_choose_the_lasso_s_fraction():
+    X, is_case = np.random.default_rng(0).normal(size=(30, 200)), np.arange(30) % 2 == 0
+    twice = np.arange(60) // 2
+    alone = LassoClassifier().fit(X, is_case).fraction_
+    assert LassoClassifier().fit(X[twice], is_case[twice], groups=twice).fraction_ == alone
+    assert LassoClassifier().fit(X[twice], is_case[twice]).fraction_ != alone
