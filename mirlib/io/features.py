@@ -15,7 +15,7 @@ from mirlib.io.samples import text_table
 from mirlib.names import is_control
 
 # The controls that a table of genes may hold. There ACTB is a gene like any other.
-_GENE_CONTROL = r"(?i)(affx|ercc|er|hk|ctrl|spike|pos|neg)[-_].*"
+_GENE_CONTROL = r"(?i)(affx|ercc|er|hk|ctrl|spike|pos|neg|e1a|etg\d\d)[-_].*|.*corner\d*"
 _NAME = re.compile(
     r"(hsa\W?|hsa_)?(mi(cro)?-?r(na)?|let)[-_. ]?\d+[a-z]?([-_.]\d)?([-_.]?[35]p)?(?![a-z\d])", re.IGNORECASE
 )
@@ -103,7 +103,10 @@ def keep_candidates(matrix: Matrix, scale: Scale, keep_controls: bool) -> None:
     if (is_out := controls | foreign | dates).any():
         matrix.values = matrix.values.loc[:, ~is_out]
     if matrix.values.columns.empty:
-        raise InputError(f"No features are left. {' '.join(matrix.notes[-2:])}")
+        raise InputError(
+            f"No features are left. {matrix.notes[-1]} "
+            "miRNAs of worms and plants (cel-, ath-, osa-) count as spike-ins."
+        )
 
 
 def _are_foreign(names: pd.Index, species: str) -> np.ndarray:

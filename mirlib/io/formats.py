@@ -42,12 +42,15 @@ class Format:
         return int(is_header.argmax()) if is_header.any() else None
 
 
-def _by_feature(names: Callable[[Column], pd.Series], samples: str = "(.*)", repeats: str = "") -> Reader:
+def _by_feature(
+    names: Callable[[Column], pd.Series], samples: str = "(.*)", repeats: str = "", once: bool = False
+) -> Reader:
     """A reader for a table with a line for each feature.
 
     `names` gives each line's feature, or NaN to leave the line out. The headings that match `samples` hold values, and
     its group is the sample's id. Where the group is `()`, the id stands on a line above or is the file's name.
-    `repeats` joins the lines of one name.
+    `repeats` joins the lines of one name. With `once`, lines that agree under all of `samples` are one read, which
+    is listed for each precursor that it fits.
     """
 
     def read(grid: Grid, row: int, known: Known) -> Matrix:
@@ -59,6 +62,8 @@ def _by_feature(names: Callable[[Column], pd.Series], samples: str = "(.*)", rep
 
         found, ids = names(column), pd.Series(header, dtype=object).str.extract(f"(?i)^(?:{samples})$")[0]
         rows, columns = found.notna().to_numpy() & ((body.codes > 0).sum(axis=1) > 1), ids.notna().to_numpy()
+        if once:
+            rows &= ~pd.DataFrame(body.codes[:, columns]).duplicated().to_numpy()
         is_above = ids.eq("").sum() > 1 or "Hybridization REF" in grid.text(0)
         above = grid.text(slice(row if is_above else 0))
         facts = text_table(above.T[columns], above[:, 0])
@@ -74,11 +79,6 @@ def _by_feature(names: Callable[[Column], pd.Series], samples: str = "(.*)", rep
         return matrix
 
     return read
-
-
-def _first_reads(column: Column) -> pd.Series:
-    """mirtop lists a read once for each precursor that it fits."""
-    return column("miRNA").mask(column("UID").duplicated())
 
 
 def _mirge_names(column: Column) -> pd.Series:
@@ -146,7 +146,12 @@ FORMATS = [
         _by_feature(lambda column: column(".{0,2}miRNA"), r"(?!.*[(.]norm[).]$)(.*)", "max"),
         "counts",
     ),
-    Format("mirtop", ("UID", "miRNA", "Variant"), _by_feature(_first_reads, "(?!iso_)(.*)", "sum"), "counts"),
+    Format(
+        "mirtop",
+        ("UID", "miRNA", "Variant"),
+        _by_feature(lambda column: column("miRNA"), "(?!iso_|(?:miRNA|Variant)$)(.*)", "sum", once=True),
+        "counts",
+    ),
     Format(
         "mirtop or SeqBuster",
         ("seq", "mism", "add", "t5", "t3"),

@@ -29,7 +29,7 @@ CT = (
 )
 VALUE = (
     *CT,
-    r"(?i)(read[ _]?|raw[ _]?)?counts?|reads|(delta[ _]?|d|δ)c[tq]|conc(entration|\(.*)|copies.*|rq",
+    r"(?i)(read[ _]?|raw[ _]?)?counts?|reads|(delta[ _]?|d|δ)c[tq]|conc(entration|\(.*)|cop(ies|y[ _.]?n).*|rq",
     r"(?i)value|expression|signal|intensity|rpm|cpm",
 )
 _OF_ONE_SAMPLE = (

@@ -24,7 +24,7 @@ _BASES = {"log2": 1.0, "log10": np.log2(10), "ln": np.log2(np.e)}
 _DELTA = r"(delta[ _]?|[δ∆]|\bd)+[ _]?c[tq]"
 # What a title or a heading may say of the values. Each phrase counts for the first entry that it fits.
 _SAYINGS = {
-    "linear": rf"2\W{{0,3}}[-^]\W*({_DELTA})|copies|concentration|\brq\b",
+    "linear": rf"2\W{{0,3}}[-^]\W*({_DELTA})|copies|copy n|concentration|\brq\b",
     "turned": rf"(-|minus|negative|neg)\W*({_DELTA})|\d\d ?- ?c[tq]\b",
     "delta": _DELTA,
     "cycles": r"\bc[tq]\b|cycle threshold",

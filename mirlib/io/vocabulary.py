@@ -22,7 +22,7 @@ PCR_ASSAY = r"(?i).*(mir|let).*[-_.]\d{6,7}([-_.](mir|a|b))?|x?\d{6}[-_.][a-z].*
 FEATURE = rf"{MIRNA}|{ARRAY_PROBE}|ens[a-z]*[gt]\d{{9,}}.*"
 # What else is measured beside miRNAs: novel ones by name, locus or sequence, and other small RNAs.
 SMALL_RNA = (
-    rf"{FEATURE}|.+[-_.]mir(plus)?[-_.].+|(.*[^a-z])?((novel|candidate|new|predicted)([^a-z].*)?\d"
+    rf"{FEATURE}|.+[-_.]mir(plus)?[-_.].+|.*\d.*[-_.]mir|(.*[^a-z])?((novel|candidate|new|predicted)([^a-z].*)?\d"
     r"|(snor?[ad]?|scarna|trf|tsrna|pir(na)?|rny|trna|hbii|aca|lin|solexa|mirplus-\w)([^a-z](\w{3}[^a-z])?)?\d|bantam).*"
     r"|(chr)?(\d\d?|[xy]|mt?)[_:]\d{2,}.*|(chr|scaffold|n[ctw]_).*\d[_:]\d+.*|pc-[35]p-\d.*|hs_\d.*|[acgtu]{16,}"
     r"|(trf|trna|tirna|[a-z]{3}_pir)[-_].*|.*chr\w+_\d+.*|\S*\d_\d{3,}|(.*-)?m\d{4}.*|y_rna.*|(vtrna|rn7s[kl]|urs0)\d.*"
@@ -31,7 +31,7 @@ SMALL_RNA = (
 GENE_SYMBOL = r"([^a-z ]|orf|[a-z]{1,3}RNA)+|\S+\d\.\d+|[A-Z\d_]+\.[a-z]?\d+[a-z]?|[A-Z]{2}[^ _]*\d[^ _]*|[^ ]+_SRP"
 CONTROL_PROBE = r"(?i)(neg_|pos_)?ctrl_(ant|pos)\d|affx-.*"
 RAW_FILE = r"(?i).+\.(bam|sam|cram|rcc|cel|f(ast)?q)(\.gz)?"
-PUBLIC_SAMPLE = rf"{RAW_FILE}|(gsm|[sed]rr)\d+|(tcga|target|gtex)[-._].+|sample[ _.-]?\w+"
+PUBLIC_SAMPLE = rf"{RAW_FILE}|(gsm|[sed]rr)\d+([-_. ].*)?|(tcga|target|gtex)[-._].+|sample[ _.-]?\w+"
 # What TCGAbiolinks writes before a barcode.
 TCGA_UNIT = r"^(read_count|reads_per_million_miRNA_mapped)_"
 BLANK = r"(?i)(ntc|nrt|no[ _-]?(rt|template)|water|h2o|blank)([^a-z].*)?"
@@ -75,7 +75,7 @@ UNITS = [
     r"raw|(?:(?:read|total|est)[ _.]?)?counts?|(?:num ?)?reads",
     r"",
     r"c[tqp]|(?:avg[ _.])?signal|intensity|expression|expr|value",
-    r"norm(?:ali[sz]ed)?|[rct]pm|[fr]pkm|log\d*|(?:delta[ _.]?|d+)c[tq]|rq|scaled|vst|rlog|tmm|percent",
+    r"norm(?:ali[sz]ed)?|[rct]pm|[fr]pkm|log\d*|(?:delta[ _.]?|d+)c[tq]|rq|scaled|vst|rlog|tmm|percent|unique",
 ]
 UNIT = "|".join(filter(None, UNITS))
 _STATISTIC = (
@@ -86,10 +86,10 @@ _MEASURE_WORD = (
     rf"{UNIT}|{_STATISTIC}|read|unique|total|sum|multi ?map(ped)?|adj(usted)?|mapped|mature|star|loop|barcode|lib|of"
     r"|per|million|mi ?rna|micro ?rna|gene|probe|assay|transcript|entrez|set|id|num(ber)?|no|nr|rank|index|row"
     r"|col(umn)?|block|well|pos(ition)?|card|plate|chr(om(osome)?)?|start|end|stop|strand|length|width|gc|content"
-    r"|min|max|sem?|cv|var(iance)?|conf(idence)?|colou?r|standard|concentration|efficiency|tm|threshold"
+    r"|min|max|sem?|cv|var(iance)?|conf(idence)?|colou?r|standard|concentration|efficiency|tm\d?|threshold"
     r"|samples|above|detected|control type|taxon|order|eff(ective)?|[rc]pm\w+"
 )
-# The next three are tried on headings that `worded` has split. A number at the end marks a sample: `FC 1`.
+# The next four are tried on headings that `worded` has split. A number at the end marks a sample: `FC 1`.
 MEASURE = (
     rf"(({_MEASURE_WORD})( |$))+|(.* )?({_STATISTIC})( .*[a-z]\d*)?|(.* )?(p ?val(ue)?|fold change|log\d* ?fc) .*"
     r"|.+ (vs|versus) .+|.* id"
@@ -99,6 +99,8 @@ MEASURE_AMONG_SAMPLES = (
     r"([a-z]+ )*(counts?|reads|[rct]pm|total|sum|number|length|size|start|end|coordinates?|position|rank|index"
     r"|abundance|freq(uency)?|percent(age)?|mapp(ed|ing)|copies|level)( [a-z]{2,})*"
 )
+# What heads the values in the table of a single sample.
+LONE_VALUE = rf"(({UNIT}|read|tags?|freq(uency)?|copies|copy number)( |$))+"
 # Short names of statistics that also name samples (SD is stable disease), so they count only beside other statistics.
 SHORT_STATISTIC = r"t|b|f|z|p|lr|stat|(.* )?(sd|sem?)"
 
@@ -110,7 +112,7 @@ def means(name: object, pattern: str) -> bool:
 
 def worded(heading: str) -> str:
     """A heading as small words: `log2FoldChange` is `log2 fold change`."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z\d])(?=[A-Z][a-zA-Z])", " ", heading))).lower()
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z\d])(?=[A-Z]([a-zA-Z]|$))", " ", heading))).lower()
 
 
 def are_mirnas(names: Collection[str]) -> bool:

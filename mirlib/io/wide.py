@@ -54,20 +54,20 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
     # A table that names no miRNA, and has few numbers beside its text, is a sample sheet.
     is_sheet = is_feature.sum() < min(10, 3 * len(about) - 3) or others.sum() > 3 * columns.sum()
     if not (is_feature.any() and columns.any()) or (is_sheet and not is_named.any()):
-        raise NoValuesError(f"{grid.name} holds no table of expression values. A sample sheet is passed as `samples`.")
-    if not is_named.any() and max(Counter(names[is_feature]).values()) > max(4, is_feature.sum() / 2):
-        raise InputError(
-            f"The names in {grid.name} repeat too often to be features: {listed(pd.unique(names[is_feature]), 5)}. "
-            "Put the features' names first, before their class or chromosome."
+        raise NoValuesError(
+            f"{grid.name} holds no table of expression values, or too few to tell from clinical numbers. "
+            "Keep only ids and values in the matrix, and pass a sample sheet as `samples`."
         )
+    if not is_named.any():
+        _refuse_false_names(names[is_feature], grid.name)
     ids, facts = _take_ids(grid, facts, columns, known, has_header=not is_turned and 0 in about)
     matrix = read_samples(grid.take(is_feature, others), names[is_feature], ids[others], facts[others], known)
     matrix.notes.insert(0, f"Samples are in {'rows' if is_turned else 'columns'}, judged by {reason}.")
     matrix.note("Read as facts about the samples", facts.columns)
     is_lost = ~is_feature & (n_numbers > 0) & ~np.isin(np.arange(len(names)), about)
     matrix.note("Not read as features", [name or "values with no name" for name in names[is_lost]])
-    if not is_turned and not matrix.has_isomirs and len(matrix.values) < 5:
-        _refuse_long(grid.take(is_feature, ~columns & others), names[is_feature])
+    if not is_turned:
+        _refuse_long(grid.take(is_feature, ~columns & others), ids[~columns & others], matrix)
     units = grid.text(np.flatnonzero(is_void)[:3], slice(-1, None)).ravel()
     matrix.title += " ".join(["", title, names[0], *units])
     set_aside_unlike_genes(matrix)
@@ -139,8 +139,7 @@ def _samples_in_rows(grid: Grid, known: Known) -> tuple[bool, str]:
     for pattern, share in ((words.SPELT_OUT_MIRNA, 0.05), (words.FEATURE, 0.2), (words.CONTROL_PROBE, 0)):
         named = grid.like(pattern)
         across, down = named.sum(axis=1).max(), named.sum(axis=0).max()
-        across, down = across * (across >= share * (width - 1)), down * (down >= share * (height - 1))
-        if across or down:
+        if across and (across >= max(down, share * (width - 1)) or down >= max(across, share * (height - 1))):
             # One name alone heads the values below it, if there are any.
             is_above = (named[:-1] & grid.numeric[grid.codes[1:]]).any() if across == down else across > down
             return bool(is_above), "the features' names"
@@ -200,22 +199,27 @@ def _one_column_each(
     is_measure = matches(plain, words.MEASURE) | matches(headings, r"(?i)#|unnamed: \d+|\.\.\.1")
     if (is_numeric & matches(plain, r".*(mean|avg|average|fc|fold|p ?val|padj|fdr).*")).any():
         is_measure |= matches(plain, words.SHORT_STATISTIC)
-    is_suspect = matches(plain, words.MEASURE_AMONG_SAMPLES)
-    is_measure |= is_suspect & ((is_numeric & ~is_measure & ~is_suspect).sum() >= 2)
+    is_value, is_suspect = is_numeric & matches(plain, words.LONE_VALUE), matches(plain, words.MEASURE_AMONG_SAMPLES)
+    is_measure |= is_value | is_suspect & (is_value.any() or (is_numeric & ~is_measure & ~is_suspect).sum() >= 2)
     is_measure &= ~matches(headings, words.RAW_FILE)
     # Row numbers are whole, and rise all the way. Three cells do that by chance, so they need a heading that fits.
     for column in np.flatnonzero(is_numeric)[:5]:
         cells = pd.to_numeric(grid.text(slice(50), column), errors="coerce")
         is_rising = cells.dtype.kind == "i" and (np.diff(cells) > 0).all()
-        is_counter = len(cells) >= 8 and (np.diff(cells) == 1).all()
+        is_counter = is_rising and len(cells) >= 8 and (np.diff(cells) == 1).all()
         is_measure[column] |= is_rising and (is_counter or means(headings[column], f"{words.ROW_NUMBER}|x"))
     is_sample = is_numeric & (~is_measure | known.is_id(headings))
     rank = np.array([_rank(heading) for heading in headings])
     if not is_sample.any():
         # The only sample of a file is in the column that is headed as its value.
-        is_value = is_numeric & matches(plain, rf"(({words.UNIT}|read)( |$))+")
         is_value &= rank == rank[is_value].min(initial=len(words.UNITS))
         return is_value & (is_value.sum() == 1), np.where(is_value, lone_sample(grid.name), headings)
+    is_vouched = known.is_id(headings) | matches(headings, rf"{words.RAW_FILE}|.*\d.*")
+    if is_value.any() and not is_value[is_sample].any() and is_vouched[is_sample].mean() < 0.5:
+        raise InputError(
+            f"In {grid.name}, '{headings[is_value][0]}' is headed as the values, so {listed(headings[is_sample], 4)} "
+            "may be other measures and not samples. Keep only the columns of names and values, or pass `samples`."
+        )
     stems = np.array([_UNIT_IN_HEADING.sub("", heading).strip(" _.-:()[]") for heading in headings], dtype=object)
     n_headings = pd.Series(headings[is_sample]).groupby(stems[is_sample]).nunique()
     is_twice = is_sample & (n_headings.reindex(stems).to_numpy() > 1) & ~(known.is_id(headings) & (stems != headings))
@@ -254,13 +258,25 @@ def _unlike_samples(values: pd.DataFrame, known: Known, name: str) -> np.ndarray
     return is_odd
 
 
-def _refuse_long(margins: Grid, names: np.ndarray) -> None:
-    """Where each name comes once with each entry of another column, that column names the samples."""
-    n_names, sizes = len({*names}), np.array([len({*ids}) for ids in margins.codes.T])
-    if n_names > 1 and ((sizes > 1) & np.isclose(sizes * n_names, len(names), rtol=0.3)).any():
+def _refuse_false_names(names: np.ndarray, file: str) -> None:
+    is_class = max(Counter(names).values()) > max(4, len(names) / 2)
+    if is_class or matches(names, r"-?\d*[.,]\d+").mean() > 0.5:
+        raise InputError(
+            f"{listed(pd.unique(names), 5)} in {file} are not the names of features. "
+            "Give each feature a name, and put the names before any class or chromosome."
+        )
+
+
+def _refuse_long(margins: Grid, headings: np.ndarray, matrix: Matrix) -> None:
+    """A column of text names the samples if it is headed so, or if each name comes once with each of its entries."""
+    n_lines, n_names = matrix.values.shape[1], matrix.values.columns.nunique()
+    sizes = np.array([len({*ids}) for ids in margins.codes.T])
+    is_crossed = np.isclose(sizes * n_names, n_lines, rtol=0.3) & (n_names > 1 and len(matrix.values) < 5)
+    is_headed = matches(headings, f"{words.SAMPLE_HEADER}|{words.PATIENT_HEADER}") & (n_names < 0.8 * n_lines)
+    if is_headed.any() or ((sizes > 1) & is_crossed & (not matrix.has_isomirs)).any():
         raise InputError(
             f"{margins.name} seems to have a line for each sample and feature. "
-            "Head those columns 'sample', 'target' and 'value' (or 'Ct')."
+            "Head those columns 'sample', 'target' and 'value' (or 'Ct'). Fluorescence by cycle is not read."
         )
 
 

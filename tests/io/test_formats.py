@@ -75,6 +75,12 @@ COUNTS = {
     "AT¦@B¦0¦0¦0¦0¦20¦7\n",
     "a measure that one word gives away": "miRNA,start_coordinate,S1,S2,CROSS_MAPPING_COUNTS\n@A,91,300,500,0\n"
     "@B,17,20,7,3\n",
+    "mirtop, with a read split over lines": "UID¦miRNA¦Variant¦iso_3p_nt¦S1¦S2\nu1¦@A¦v¦a¦300¦0\nu1¦@A¦v¦c¦0¦500\n"
+    "u2¦@B¦NA¦0¦20¦7\n",
+    "one sample's isomiRs and their places": "read_id¦count¦seq_start¦seq_end¦mir_name¦isomir_name\n"
+    "r7¦200¦6¦27¦@A¦a\nr5¦100¦7¦27¦@A¦b\nr2¦20¦6¦28¦@B¦a\n",
+    "distinct reads beside all reads": "name¦unique reads S1¦S1\n@A¦9¦300\n@B¦4¦20\n",
+    "DESeq's means": "id,baseMeanA,baseMeanB,S1,S2\n@A,1.5,2.5,300,500\n@B,0.5,3.5,20,7\n",
     "a comparison": "miRNA,S1,S2,Fold-Change (Group 1 vs. Group 2)\n@A,300,500,2\n@B,20,7,-3\n",
     "Firehose": "Hybridization REF¦S1¦S1¦S2¦S2\nmiRNA_ID¦read_count¦cross-mapped¦read_count¦cross-mapped\n"
     "@A¦300¦N¦500¦N\n@B¦20¦Y¦7¦Y\n",
@@ -314,9 +320,35 @@ def test_a_list_without_a_header_keeps_its_first_line(write):
 
 def test_a_class_is_not_taken_for_the_name(write):
     lines = "".join(f"Endogenous,GENE{n},{n + 30},{n + 40}\n" for n in range(12))
-    with pytest.raises(InputError, match="Put the features' names first"):
+    with pytest.raises(InputError, match="not the names of features"):
         load_cohort(write(f"File Name,,a.RCC,b.RCC\nFOV Count,,600,600\n{lines}"))
 
 
 def test_a_ceiling_of_40_shows_ct_though_a_stray_well_passes_it(write):
     assert load_cohort(write("miRNA,S1,S2,S3\n@A,40,25.5,40.7\n@B,40,31.5,40\n")).scale == "ct"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("miRNA,#count_tags,begin_tag,offset_site\n@A,300,1,0\n@B,20,0,1\n", "may be other measures"),
+        ("miRNA,CT,KO,WT\n@A,300,200,100\n@B,20,30,40\n", "may be other measures"),
+        (
+            "Cycle,Sample Name,Target Name,Rn,dRn\n1,S1,@A,900.5,2.5\n2,S1,@A,950.5,52.5\n1,S2,@B,800.5,1.5\n",
+            "a line for each sample and feature",
+        ),
+        ("¦¦¦¦group\nGSM1¦9.6¦7.1¦3.5¦a\nGSM2¦9.5¦7.2¦3.1¦a\nGSM3¦9.4¦7.7¦3.2¦b\n", "not the names of features"),
+    ],
+)
+def test_columns_that_nothing_shows_to_be_samples_or_features_are_refused(write, text, cause):
+    with pytest.raises(InputError, match=cause):
+        load_cohort(write(text))
+
+
+def test_one_mirna_among_many_genes_does_not_turn_the_table(write):
+    lines = "".join(f"ZNF{n},{n + 30},{2 * n}\n" for n in range(120))
+    assert load_cohort(write(f"gene,a1,a2\nhsa-mir-1199,5,7\n{lines}ETG02_36680,3,4\n")).values.shape == (2, 121)
+
+
+def test_an_accession_with_a_title_shows_the_samples(write):
+    assert load_cohort(write(",GSM1_a,GSM2_b\nKRAS,300,500\nTP53,20,7\n")).values["KRAS"].tolist() == [300, 500]

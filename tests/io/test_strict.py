@@ -101,6 +101,7 @@ def test_the_name_decides_and_not_the_place():
         "tRF-30-RRJ89O9NF5W8",
         "novel_17",
         "Un0002_87069",
+        "rr7335-1a-3p-miR",
     ]
     others = ["cel-miR-39", "PSA", "miR-1 fold change", "miR-2 high"]
     cohort = load_cohort(counts(6, [*others[:2], *features[:2], *others[2:], *features[2:]]))
