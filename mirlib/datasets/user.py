@@ -19,7 +19,7 @@ from mirlib.io.numbers import matches
 from mirlib.io.samples import join, with_roles
 from mirlib.io.scale import MEANINGS, find_scale, named_scale, on_scale
 from mirlib.io.source import locate, read_matrix, read_sheets
-from mirlib.io.vocabulary import TCGA_UNIT, loose
+from mirlib.io.vocabulary import SAMPLE_HEADER, TCGA_UNIT, loose, means
 
 Table: TypeAlias = str | Path | pd.DataFrame
 
@@ -73,9 +73,13 @@ def load_cohort(
     sheets = {} if samples is None else read_sheets(samples)
     sheet_path = locate(samples)[0] if isinstance(samples, str | Path) else None
     is_gdc = any({"file_id", "barcode"} <= {*sheet} for sheet in sheets.values())
-    ids = (
-        cell for sheet in sheets.values() for column in sheet.columns[:3] for cell in sheet[column].dropna().tolist()
+    id_columns = (
+        sheet[name]
+        for sheet in sheets.values()
+        for name in sheet
+        if name in sheet.columns[:3] or means(name, SAMPLE_HEADER)
     )
+    ids = (cell for column in id_columns for cell in column.dropna().tolist())
     named = (name for name in (label, group, *covariates) if name is not None)
     known = Known(frozenset(map(loose, ids)), frozenset(map(loose, named)))
 

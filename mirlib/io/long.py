@@ -8,11 +8,11 @@ import pandas as pd
 from mirlib.cohort import LAST_CYCLE
 from mirlib.errors import InputError
 from mirlib.io import vocabulary as words
+from mirlib.io.columns import lone_sample
 from mirlib.io.grid import Grid
 from mirlib.io.matrix import Matrix, NoValuesError
 from mirlib.io.numbers import NO_SIGNAL, matches
 from mirlib.io.samples import text_table
-from mirlib.io.wide import lone_sample
 
 # Headings, the most wanted first.
 SAMPLE = (

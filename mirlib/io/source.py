@@ -10,13 +10,14 @@ import pandas as pd
 from mirlib.errors import InputError, listed, unknown_name
 from mirlib.io import files, frames, gdc, geo
 from mirlib.io import vocabulary as words
+from mirlib.io.columns import lone_sample
 from mirlib.io.features import merge_repeats
 from mirlib.io.formats import read_known
 from mirlib.io.grid import Grid, read_grids
 from mirlib.io.long import mean_of_wells
 from mirlib.io.matrix import Known, Matrix, NoValuesError
 from mirlib.io.samples import read_sheet
-from mirlib.io.wide import lone_sample, read_wide
+from mirlib.io.wide import read_wide
 
 _TABLE = re.compile(
     r"(?!(.*/)?(manifest|readme|filelist|GPL\d))(?!__macosx).*\.(txt|tsv|csv|tab|gct|cct|rcc|counts?|xlsx?)(\.\w{2,3})?",

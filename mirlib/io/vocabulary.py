@@ -32,6 +32,8 @@ GENE_SYMBOL = r"([^a-z ]|orf|[a-z]{1,3}RNA)+|\S+\d\.\d+|[A-Z\d_]+\.[a-z]?\d+[a-z
 CONTROL_PROBE = r"(?i)(neg_|pos_)?ctrl_(ant|pos)\d|affx-.*"
 RAW_FILE = r"(?i).+\.(bam|sam|cram|rcc|cel|f(ast)?q)(\.gz)?"
 PUBLIC_SAMPLE = rf"{RAW_FILE}|(gsm|[sed]rr)\d+([-_. ].*)?|(tcga|target|gtex)[-._].+|sample[ _.-]?\w+"
+# What a second sample of one person adds to the first one's id. The braces stand for that id.
+SECOND_SAMPLE = r"(?i).*(pre|post|before|after|rep|normal|tumou?r|treated).*|.*\d|[\W_]*\w{0,2}[\W_]*\{\}[\W_]*\w{0,2}"
 # What TCGAbiolinks writes before a barcode.
 TCGA_UNIT = r"^(read_count|reads_per_million_miRNA_mapped)_"
 BLANK = r"(?i)(ntc|nrt|no[ _-]?(rt|template)|water|h2o|blank)([^a-z].*)?"
@@ -89,7 +91,7 @@ _MEASURE_WORD = (
     r"|min|max|sem?|cv|var(iance)?|conf(idence)?|colou?r|standard|concentration|efficiency|tm\d?|threshold"
     r"|samples|above|detected|control type|taxon|order|eff(ective)?|[rc]pm\w+"
 )
-# The next four are tried on headings that `worded` has split. A number at the end marks a sample: `FC 1`.
+# The next five are tried on headings that `worded` has split. A number at the end marks a sample: `FC 1`.
 MEASURE = (
     rf"(({_MEASURE_WORD})( |$))+|(.* )?({_STATISTIC})( .*[a-z]\d*)?|(.* )?(p ?val(ue)?|fold change|log\d* ?fc) .*"
     r"|.+ (vs|versus) .+|.* id"
@@ -101,6 +103,8 @@ MEASURE_AMONG_SAMPLES = (
 )
 # What heads the values in the table of a single sample.
 LONE_VALUE = rf"(({UNIT}|read|tags?|freq(uency)?|copies|copy number)( |$))+"
+# What only a table of results has.
+COMPARISON = r"(.* )?(fold|(log\d* ?)?fc|lfc|padj|p adj|fdr|q ?val(ue)?)( .*)?|(adj )?p ?val(ue|or)?( .*)?"
 # Short names of statistics that also name samples (SD is stable disease), so they count only beside other statistics.
 SHORT_STATISTIC = r"t|b|f|z|p|lr|stat|(.* )?(sd|sem?)"
 

@@ -332,6 +332,9 @@ def test_a_ceiling_of_40_shows_ct_though_a_stray_well_passes_it(write):
     ("text", "cause"),
     [
         ("miRNA,#count_tags,begin_tag,offset_site\n@A,300,1,0\n@B,20,0,1\n", "may be other measures"),
+        ("miRNA,log2FC,Wald.Stats,P.adj\n@A,1.5,3.5,0.1\n@B,0.5,2.5,0.2\n", "may be other measures"),
+        ("miRNA,a1,a2,a1 (all variants),a2 (all variants)\n@A,3,5,30,50\n@B,2,7,20,70\n", "come twice"),
+        ("miRNA,a1,a2,deseq_a1,deseq_a2\n@A,3,5,30,50\n@B,2,7,20,70\n", "come twice"),
         ("miRNA,CT,KO,WT\n@A,300,200,100\n@B,20,30,40\n", "may be other measures"),
         (
             "Cycle,Sample Name,Target Name,Rn,dRn\n1,S1,@A,900.5,2.5\n2,S1,@A,950.5,52.5\n1,S2,@B,800.5,1.5\n",
@@ -352,3 +355,8 @@ def test_one_mirna_among_many_genes_does_not_turn_the_table(write):
 
 def test_an_accession_with_a_title_shows_the_samples(write):
     assert load_cohort(write(",GSM1_a,GSM2_b\nKRAS,300,500\nTP53,20,7\n")).values["KRAS"].tolist() == [300, 500]
+
+
+def test_mirdeep2_s_three_letter_codes_are_samples(write):
+    text = "#miRNA¦read_count¦precursor¦total¦ctl¦trt¦ctl(norm)¦trt(norm)\n@A¦800¦p¦800¦300¦500¦1.5¦2.5\n"
+    assert load_cohort(write(f"{text}@B¦27¦q¦27¦20¦7¦0.5¦0.1\n")).values[A].to_dict() == {"ctl": 300, "trt": 500}

@@ -141,6 +141,10 @@ def test_rare_sequences_and_other_species_genes_stay_features():
     [
         ["Start_A", "Start_B", "Mid_A", "Mid_B"],
         ["P1_Norm", "P1_Tum", "CT_pool", "No treatment"],
+        ["P1", "P2", "P1_post", "P2_post"],
+        ["P1", "P2", "P1_N", "P2_N"],
+        ["C1", "C2", "CRC1", "CRC2"],
+        ["P1", "P2", "P1 day 7", "P2 day 7"],
         ["A", "B", "F", "T"],
         ["P1_T", "P1_N", "P2_T", "P2_N"],
         ["SD1", "SD2", "FC1", "CT1"],
@@ -173,3 +177,9 @@ def test_only_the_listed_samples_on_request():
     values = counts(4, ["hsa-miR-1", "hsa-miR-2"])
     cohort = load_cohort(values, pd.DataFrame({"sample": ["S3", "S1"]}), listed_only=True)
     assert cohort.values.equals(values.loc[["S1", "S3"]].astype(float))
+
+
+def test_the_sheet_settles_doubtful_columns_wherever_its_ids_stand(tmp_path):
+    counts(3, ["hsa-miR-1", "hsa-miR-2"]).set_axis(["CT", "KO", "WT"]).T.to_csv(tmp_path / "a.csv")
+    sheet = pd.DataFrame({"age": [50, 60, 70], "sex": "f", "label": list("abb"), "Sample ID": ["CT", "KO", "WT"]})
+    assert list(load_cohort(tmp_path / "a.csv", sheet).values.index) == ["CT", "KO", "WT"]

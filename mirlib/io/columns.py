@@ -1,0 +1,160 @@
+"""Which columns of numbers are samples, and not measures, counters or the same samples again."""
+
+import re
+from os.path import commonprefix
+
+import numpy as np
+import pandas as pd
+
+from mirlib.errors import InputError, listed
+from mirlib.io import vocabulary as words
+from mirlib.io.grid import ABSENT, Grid
+from mirlib.io.matrix import Known, Matrix, NoValuesError
+from mirlib.io.numbers import NO_VALUE, matches
+from mirlib.io.vocabulary import means
+
+_UNIT_IN_HEADING = re.compile(rf"(?<![a-z\d])(?:{words.UNIT})(?![a-z\d])", re.IGNORECASE)
+_ENDINGS = r"(\.(txt|tsv|csv|tab|out|xlsx?|gz|bz2|xz|rcc|counts?|mirbase\d+|mirnas?|isoforms?|quantification))*(#.*)?$"
+
+
+def lone_sample(name: str) -> str:
+    """The id of a file's only sample: the file's name, without its endings."""
+    return re.sub(_ENDINGS, "", name.rpartition("/")[2], count=1, flags=re.IGNORECASE)
+
+
+def read_samples(grid: Grid, names: np.ndarray, ids: np.ndarray, facts: pd.DataFrame, known: Known) -> Matrix:
+    """The samples among the columns of a grid whose rows are the features `names`. `facts` has a row a column."""
+    is_number, is_text = cell_kinds(grid)
+    # A sample with some text among its numbers is kept, so that the text is refused by name.
+    is_sample = is_number.any(axis=0) & (is_text.sum(axis=0) <= 10 * is_number.sum(axis=0))
+    is_sample &= ~matches(ids, f"{words.SUMMARY}|{words.BLANK}") | known.is_id(ids)
+    headings = ids
+    if not grid.turned:
+        is_sample, ids = _one_column_each(grid, ids, is_sample, known)
+    if not is_sample.any():
+        raise NoValuesError(f"No column of {grid.name} is a sample. Its columns are: {listed(headings, 20)}.")
+    if len(nameless := np.flatnonzero(is_sample & (ids == ""))):
+        place = grid.place(int(is_number[:, nameless[0]].argmax()), nameless[0])
+        raise InputError(f"{place} has a value with no sample id. Add the id, or remove the extra cell.")
+    cells, index = grid.take(columns=is_sample), pd.Index(ids[is_sample], name="sample", dtype="str")
+    _refuse_short_lines(cells)
+    numbers = cells.numbers(lambda row, column: f"{names[row]} in sample {index[column]}")
+    values = pd.DataFrame(numbers.T, index, pd.Index(names, dtype="str"), copy=False)
+    if not grid.turned:
+        is_alike = ~_unlike_samples(values.iloc[:, :2000], known, grid.name)
+        values, is_sample[is_sample] = values[is_alike], is_alike
+    matrix = Matrix(values, facts[is_sample].set_axis(values.index).dropna(axis=1, how="all"))
+    matrix.note("Not read as samples", headings[~is_sample])
+    # What all the headings begin or end with, such as `log2` or `-dCt`, is evidence of the scale.
+    kept = headings[is_sample].tolist()
+    start, end = (commonprefix([heading[::step] for heading in kept])[::step] for step in (1, -1))  # noqa: RUF071
+    matrix.title = f"{start} {end}"
+    variants = pd.DataFrame(grid.codes[:, matches(headings, words.ISOMIR_HEADER)]).assign(name=names)
+    matrix.has_isomirs = len(variants.drop_duplicates()) > 1.2 * len(set(names))
+    return matrix
+
+
+def cell_kinds(grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """Which cells are numbers, and which are text that does not stand for a missing number."""
+    is_number = grid.numeric[grid.codes]
+    return is_number, ~is_number & ~grid.like(NO_VALUE)
+
+
+def _one_column_each(
+    grid: Grid, headings: np.ndarray, is_numeric: np.ndarray, known: Known
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which columns are samples and not measures, counters or the same samples again, and the ids of all columns."""
+    plain = [words.worded(heading.replace("AVG_Signal", "Signal")) for heading in headings]
+    is_measure = matches(plain, words.MEASURE) | matches(headings, r"(?i)#|unnamed: \d+|\.\.\.1")
+    if (is_numeric & matches(plain, r".*(mean|avg|average|fc|fold|p ?val|padj|fdr).*")).any():
+        is_measure |= matches(plain, words.SHORT_STATISTIC)
+    is_value, is_suspect = is_numeric & matches(plain, words.LONE_VALUE), matches(plain, words.MEASURE_AMONG_SAMPLES)
+    is_measure |= is_value | is_suspect & (is_value.any() or (is_numeric & ~is_measure & ~is_suspect).sum() >= 2)
+    is_measure &= ~matches(headings, words.RAW_FILE)
+    # Row numbers are whole, and rise all the way. Three cells do that by chance, so they need a heading that fits.
+    for column in np.flatnonzero(is_numeric)[:5]:
+        cells = pd.to_numeric(grid.text(slice(50), column), errors="coerce")
+        is_rising = cells.dtype.kind == "i" and (np.diff(cells) > 0).all()
+        is_counter = is_rising and len(cells) >= 8 and (np.diff(cells) == 1).all()
+        is_measure[column] |= is_rising and (is_counter or means(headings[column], f"{words.ROW_NUMBER}|x"))
+    is_sample = is_numeric & (~is_measure | known.is_id(headings))
+    rank = np.array([_rank(heading) for heading in headings])
+    if not is_sample.any():
+        # The only sample of a file is in the column that is headed as its value.
+        is_value &= rank == rank[is_value].min(initial=len(words.UNITS))
+        return is_value & (is_value.sum() == 1), np.where(is_value, lone_sample(grid.name), headings)
+    stems = np.array([_UNIT_IN_HEADING.sub("", heading).strip(" _.-:()[]") for heading in headings], dtype=object)
+    n_headings = pd.Series(headings[is_sample]).groupby(stems[is_sample]).nunique()
+    is_twice = is_sample & (n_headings.reindex(stems).to_numpy() > 1) & ~(known.is_id(headings) & (stems != headings))
+    is_first = rank == rank[is_twice].min(initial=len(words.UNITS))
+    return is_sample & (~is_twice | is_first), np.where(is_twice, stems, headings)
+
+
+def _rank(heading: str) -> int:
+    """The place in `UNITS` of the least wanted unit in a heading: `normalized counts` are not counts."""
+    units = _UNIT_IN_HEADING.findall(heading) or [""]
+    return max(
+        rank for rank, pattern in enumerate(words.UNITS) for unit in units if re.fullmatch(pattern, unit.lower())
+    )
+
+
+def _unlike_samples(values: pd.DataFrame, known: Known, name: str) -> np.ndarray:
+    """Samples resemble each other. This finds the measures and second copies whose headings are not known."""
+    ids, n_features = values.index, values.shape[1]
+    is_odd = ~ids.str.contains(r"\d") & ~known.is_id(ids)
+    is_odd &= (~is_odd).sum() >= 2 and n_features >= 4
+    if is_odd.any():
+        others, ranks = values[~is_odd], values.rank(axis=1)
+        with np.errstate(all="ignore"):
+            likeness = ranks.T.corrwith(ranks[~is_odd].median()).fillna(0).to_numpy()
+        is_unlike = (likeness < 0.35) & (np.median(likeness[~is_odd]) > 0.7) & (n_features >= 15)
+        is_apart = (values.nunique(axis=1) == 1) | (values.median(axis=1) > 10 * others.abs().max(axis=None))
+        is_total = [np.isclose(values, total, rtol=0.01).all(axis=1) for total in (others.sum(), others.mean())]
+        is_odd &= is_unlike | is_apart.to_numpy() | is_total[0] | is_total[1]
+    fractions = (values.where(np.isfinite(values) & (values != 0)) % 1).gt(0).mean(axis=1).to_numpy()
+    is_whole, is_not = (fractions == 0) & (values.max(axis=1) > 100).to_numpy() & ~is_odd, (fractions > 0.3) & ~is_odd
+    if n_features >= 15 and min(is_whole.sum(), is_not.sum()) >= max(2, len(ids) / 4):
+        raise InputError(
+            f"In {name}, {listed(ids[is_whole], 3)} hold whole numbers and {listed(ids[is_not], 3)} do not. "
+            "If the samples come twice, as counts and normalised, keep the columns of one kind."
+        )
+    return is_odd
+
+
+def refuse_doubtful_samples(matrix: Matrix, headings: np.ndarray, known: Known, file: str) -> None:
+    """Where no tool's format says which of the numeric `headings` are samples, the sheet or their names must."""
+    ids = matrix.values.index
+    kept, others = ids[ids.isin(headings)], headings[~np.isin(headings, ids)]
+    telling = others[matches([*map(words.worded, others)], f"{words.LONE_VALUE}|{words.COMPARISON}")]
+    is_vouched = known.is_id(kept) | matches(kept, rf"{words.RAW_FILE}|.*\d.*|.*[ _.-][A-Z]")
+    if len(telling) and is_vouched.sum() < len(kept) / 2:
+        raise InputError(
+            f"Beside '{telling[0]}' in {file}, {listed(kept, 4)} may be other measures and not samples. "
+            "Keep only the columns of names and values, or pass `samples`."
+        )
+    if matrix.samples.columns.empty:
+        _refuse_second_copies({*ids[~known.is_id(ids)]}, file)
+
+
+def _refuse_second_copies(ids: set[str], file: str) -> None:
+    """The samples come twice if many ids come again under one prefix or suffix, whatever that says."""
+    shortest = min(sorted(ids), key=len, default="")
+    for again in sorted(name for name in ids if re.search(rf"(^|[\W_]){re.escape(shortest)}($|[\W_])", name))[:20]:
+        before, _, after = again.partition(shortest)
+        is_common = sum(before + name + after in ids for name in ids) >= max(2, len(ids) / 4)
+        if is_common and not means(f"{before}{{}}{after}", words.SECOND_SAMPLE):
+            raise InputError(
+                f"The samples of {file} seem to come twice, as '{shortest}' and '{again}'. Keep the columns of one "
+                "kind. If all are samples, list them in `samples`, or give them ids that are not parts of others."
+            )
+
+
+def _refuse_short_lines(grid: Grid) -> None:
+    codes = grid.codes
+    # Some programs drop the empty cells at a line's end. Then no line ends in one, but some hold one.
+    is_trimmed = (codes == 0).any() and not ((codes[-1] if grid.turned else codes[:, -1]) == 0).any()
+    if (codes == ABSENT).any() and not is_trimmed:
+        raise InputError(
+            f"{grid.place(*np.argwhere(codes == ABSENT)[0])} has fewer cells than the header. "
+            "The file may be cut short; otherwise write NA for each missing value."
+        )
