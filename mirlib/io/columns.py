@@ -123,13 +123,13 @@ def _unlike_samples(values: pd.DataFrame, known: Known, name: str) -> np.ndarray
 
 def refuse_doubtful_samples(matrix: Matrix, headings: np.ndarray, known: Known, file: str) -> None:
     """Where no tool's format says which of the numeric `headings` are samples, the sheet or their names must."""
-    ids = matrix.values.index
-    kept, others = ids[ids.isin(headings)], headings[~np.isin(headings, ids)]
-    telling = others[matches([*map(words.worded, others)], f"{words.LONE_VALUE}|{words.COMPARISON}")]
-    is_vouched = known.is_id(kept) | matches(kept, rf"{words.RAW_FILE}|.*\d.*|.*[ _.-][A-Z]")
-    if len(telling) and is_vouched.sum() < len(kept) / 2:
+    ids, plain = matrix.values.index, [*map(words.worded, headings)]
+    telling = headings[matches(plain, f"{words.LONE_VALUE}|{words.COMPARISON}") & ~np.isin(headings, ids)]
+    unknown = headings[~matches(plain, f"{words.MEASURE}|{words.MEASURE_AMONG_SAMPLES}|{words.SHORT_STATISTIC}")]
+    is_vouched = known.is_id(unknown) | matches(unknown, rf"{words.RAW_FILE}|.*\d.*|.*[ _.-][A-Z]")
+    if len(telling) and ids.isin(unknown).any() and is_vouched.mean() < 0.5 and not known.is_id(ids).all():
         raise InputError(
-            f"Beside '{telling[0]}' in {file}, {listed(kept, 4)} may be other measures and not samples. "
+            f"Beside '{telling[0]}' in {file}, {listed(ids, 4)} may be other measures and not samples. "
             "Keep only the columns of names and values, or pass `samples`."
         )
     if matrix.samples.columns.empty:

@@ -149,8 +149,8 @@ FORMATS = [
     ),
     Format(
         "mirtop",
-        ("UID", "miRNA", "Variant"),
-        _by_feature(lambda column: column("miRNA"), "(?!iso_|(?:miRNA|Variant)$)(.*)", "sum", once=True),
+        ("UID|Read", "miRNA", "Variant"),
+        _by_feature(lambda column: column("miRNA"), "(?!iso[_ .]|(?:miRNA|Variant)$)(.*)", "sum", once=True),
         "counts",
     ),
     Format(

@@ -77,6 +77,7 @@ COUNTS = {
     "@B,17,20,7,3\n",
     "mirtop, with a read split over lines": "UID¦miRNA¦Variant¦iso_3p_nt¦S1¦S2\nu1¦@A¦v¦a¦300¦0\nu1¦@A¦v¦c¦0¦500\n"
     "u2¦@B¦NA¦0¦20¦7\n",
+    "mirtop, tidied": "Read¦miRNA¦Variant¦Iso 5p¦S1¦S2\nAC¦@A¦v¦-1¦300¦500\nAT¦@B¦NA¦0¦20¦7\n",
     "one sample's isomiRs and their places": "read_id¦count¦seq_start¦seq_end¦mir_name¦isomir_name\n"
     "r7¦200¦6¦27¦@A¦a\nr5¦100¦7¦27¦@A¦b\nr2¦20¦6¦28¦@B¦a\n",
     "distinct reads beside all reads": "name¦unique reads S1¦S1\n@A¦9¦300\n@B¦4¦20\n",
@@ -332,6 +333,10 @@ def test_a_ceiling_of_40_shows_ct_though_a_stray_well_passes_it(write):
     ("text", "cause"),
     [
         ("miRNA,#count_tags,begin_tag,offset_site\n@A,300,1,0\n@B,20,0,1\n", "may be other measures"),
+        (
+            "miRNA,count,a_1,a_2,begin,site,seed\n" + "".join(f"miR-{n},{n + 5},22,2{n},0,1,1\n" for n in range(5)),
+            "may be other measures",
+        ),
         ("miRNA,log2FC,Wald.Stats,P.adj\n@A,1.5,3.5,0.1\n@B,0.5,2.5,0.2\n", "may be other measures"),
         ("miRNA,a1,a2,a1 (all variants),a2 (all variants)\n@A,3,5,30,50\n@B,2,7,20,70\n", "come twice"),
         ("miRNA,a1,a2,deseq_a1,deseq_a2\n@A,3,5,30,50\n@B,2,7,20,70\n", "come twice"),
