@@ -61,6 +61,11 @@ class Study:
         return self.normalizer.transform(self.cohort.values)
 
     @property
+    def reference(self) -> list[str]:
+        """The assays that the samples are normalised by, steadiest first."""
+        return list(self.cohort.values.columns[self.normalization.reference])
+
+    @property
     def n_features(self) -> int:
         """The number of features that are not controls."""
         return sum(not is_control(name) for name in self.cohort.values.columns)

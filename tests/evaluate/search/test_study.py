@@ -77,7 +77,7 @@ def test_a_sample_without_its_reference_is_left_out():
     cohort = designs.small_table(0)
     cohort.values.loc["sim0-0007", "U6"] = np.nan
     study = ml.evaluate.design_study(cohort)
-    assert list(study.cohort.values.columns[study.normalization.reference]) == ["U6"]
+    assert study.reference == ["U6"]
     assert study.notes == ("Left out, since no reference assay was detected in them: sim0-0007.",)
 
 
