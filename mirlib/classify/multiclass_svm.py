@@ -2,10 +2,11 @@
 
 import warnings
 from collections.abc import Sequence
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
+from numba import njit
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
@@ -131,16 +132,30 @@ def _vote(decisions: np.ndarray, n_classes: int) -> np.ndarray:
     return votes.argmax(axis=0)
 
 
-def _solve_pairs(gram: np.ndarray, train: np.ndarray, edges: np.ndarray, cost: float) -> tuple[np.ndarray, ...]:
+@njit(cache=True, nogil=True)
+def _solve_pairs(
+    gram: np.ndarray, train: np.ndarray, edges: np.ndarray, cost: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """`weights[b, i]` is sample i's signed multiplier against class b. `train` is sorted by class."""
-    members = np.split(np.arange(len(train)), edges[1:-1])
-    weights, solved = np.zeros((len(members), len(train))), []
-    for a, b in combinations(range(len(members)), 2):
-        place, sizes = np.concatenate([members[a], members[b]]), [len(members[a]), len(members[b])]
-        signs, alpha = np.repeat([1.0, -1.0], sizes), np.zeros(len(place))
-        solved.append(solve_stiff_dual(gram, train[place], signs, np.full(len(place), cost), alpha, _TOLERANCE))
-        weights[np.repeat([b, a], sizes), place] = alpha * signs
-    return weights, *map(np.array, zip(*solved, strict=True))
+    n_classes = len(edges) - 1
+    weights = np.zeros((n_classes, len(train)))
+    intercepts = np.empty(n_classes * (n_classes - 1) // 2)
+    converged = np.empty(len(intercepts), np.bool_)
+    pair = 0
+    for a in range(n_classes):
+        for b in range(a + 1, n_classes):
+            n_first = edges[a + 1] - edges[a]
+            n = n_first + edges[b + 1] - edges[b]
+            place, rows, signs = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n)
+            for t in range(n):
+                place[t] = edges[a] + t if t < n_first else edges[b] + t - n_first
+                rows[t], signs[t] = train[place[t]], 1.0 if t < n_first else -1.0
+            alpha = np.zeros(n)
+            intercepts[pair], converged[pair] = solve_stiff_dual(gram, rows, signs, np.full(n, cost), alpha, _TOLERANCE)
+            for t in range(n):
+                weights[b if t < n_first else a, place[t]] = alpha[t] * signs[t]
+            pair += 1
+    return weights, intercepts, converged
 
 
 def _by_gram(values: np.ndarray, edges: np.ndarray, cost: float) -> tuple[np.ndarray, ...]:
