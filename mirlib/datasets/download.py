@@ -7,7 +7,7 @@ import os
 import warnings
 import zlib
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -77,11 +77,11 @@ def folder() -> Path:
 
 def obtain(name: str, address: str, problem: Callable[[Path], str], download: Callable[[Path], object]) -> Path:
     """The file `name` in `folder()`. If it is missing or has a `problem`, it is downloaded, but never into a mirror."""
-    path = folder() / name
-    with _lock(name):
+    path, mirror = folder() / name, mirror_folder()
+    with nullcontext() if mirror else _lock(name):
         if not (found := problem(path) if path.is_file() else "is missing"):
             return path
-        if mirror := mirror_folder():
+        if mirror:
             held = listed(f"{path.parent.name}/{other.name}" for other in sorted(path.parent.glob("*")))
             raise (DownloadError if path.is_file() else AbsentError)(
                 f"{name} {found} in MIRLIB_MIRROR ({mirror}), which holds {held or 'nothing of its kind'}. Its address "
@@ -97,9 +97,10 @@ def obtain(name: str, address: str, problem: Callable[[Path], str], download: Ca
 def fetch(name: str) -> Path:
     """The checked local copy of a catalog file."""
     entry = catalog.file(name)
-    used_checksums[name] = entry["sha256"]
     address, download = " or ".join(entry["urls"]), partial(_download, entry)
-    return obtain(name, address, lambda path: _DIFFERS * (sha256(path) != entry["sha256"]), download)
+    local = obtain(name, address, lambda path: _DIFFERS * (sha256(path) != entry["sha256"]), download)
+    used_checksums[name] = entry["sha256"]
+    return local
 
 
 def _lock(name: str) -> FileLock:

@@ -64,15 +64,24 @@ def open_samples(accession: str) -> Path:
     try:
         return _file(series, name, _url("series", series, f"matrix/{name}"))
     except AbsentError:
-        listing = " ".join(path.name for path in (folder() / series).glob("*"))
-        with suppress(DownloadError):
-            listing += "" if mirror_folder() else get(_url("series", series, "matrix/"), series).decode("latin-1")
-        choices = sorted(set(re.findall(rf"({series}(?:-GPL\d+)?)_series_matrix", listing)))
+        choices = sorted(set(re.findall(rf"({series}(?:-GPL\d+)?)_series_matrix", _listing(series))))
         if not choices or name.partition("_")[0] in choices:
             raise
     if len(choices) == 1 and not platform:
         return open_samples(choices[0])
     raise InputError(f"Name one platform of {series}: {listed(choices)}.")
+
+
+def _listing(series: str) -> str:
+    """Text that names each of a series' matrix files. It is empty if there is no such series."""
+    if mirror := mirror_folder():
+        return " ".join(path.name for path in (mirror / series).glob("*"))
+    try:
+        return get(_url("series", series, "matrix/"), series).decode("latin-1")
+    except AbsentError:
+        return ""
+    except DownloadError as error:
+        raise DownloadError(f"Could not list the platforms of {series}: {error}. Try again.") from error
 
 
 def series_files(accession: str) -> list[Path]:

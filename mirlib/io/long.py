@@ -78,7 +78,7 @@ def read_long(grid: Grid, header: np.ndarray) -> Matrix:
     is_well &= ~is_out
     # One target under two dyes is two measurements, and not replicates.
     for _, dyes in table.filter(regex="(?i)^(reporter|fluor|dye)$").items():
-        names = names.mask(dyes.where(is_well).groupby(names).transform("nunique") > 1, names + " " + dyes)
+        names = names.mask(dyes.where(is_well).groupby(names).transform("nunique") > 1, names + " " + dyes.fillna(""))
     table, ids, names = table[is_well], ids[is_well].to_numpy(object), names[is_well].to_numpy(object)
     samples, features = pd.Index(pd.unique(ids), name="sample", dtype="str"), pd.Index(pd.unique(names), dtype="str")
     if len(samples) * len(features) > 100 * len(ids) or not len(ids):

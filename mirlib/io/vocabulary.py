@@ -25,7 +25,8 @@ SMALL_RNA = (
     rf"{FEATURE}|.+[-_.]mir(plus)?[-_.].+|.*\d.*[-_.]mir|(.*[^a-z])?((novel|candidate|new|predicted)([^a-z].*)?\d"
     r"|(snor?[ad]?|scarna|trf|tsrna|pir(na)?|rny|trna|hbii|aca|lin|solexa|mirplus-\w)([^a-z](\w{3}[^a-z])?)?\d|bantam).*"
     r"|(chr)?(\d\d?|[xy]|mt?)[_:]\d{2,}.*|(chr|scaffold|n[ctw]_).*\d[_:]\d+.*|pc-[35]p-\d.*|hs_\d.*|[acgtu]{16,}"
-    r"|(trf|trna|tirna|[a-z]{3}_pir)[-_].*|.*chr\w+_\d+.*|\S*\d_\d{3,}|(.*-)?m\d{4}.*|y_rna.*|(vtrna|rn7s[kl]|urs0)\d.*"
+    r"|(trf|trna|tirna|[a-z]{3}_pir)[-_].*|.*chr\w+_\d+.*|[a-z]+\d{4,}(\.\d)?_\d+|(.*-)?m\d{4}.*|y_rna.*"
+    r"|(vtrna|rn7s[kl]|urs0)\d.*"
 )
 # A gene symbol has no small letters, but for those of C1orf43, 5S_rRNA or a clone's name.
 GENE_SYMBOL = r"([^a-z ]|orf|[a-z]{1,3}RNA)+|\S+\d\.\d+|[A-Z\d_]+\.[a-z]?\d+[a-z]?|[A-Z]{2}[^ _]*\d[^ _]*|[^ ]+_SRP"
@@ -94,7 +95,7 @@ _MEASURE_WORD = (
 # The next five are tried on headings that `worded` has split. A number at the end marks a sample: `FC 1`.
 MEASURE = (
     rf"(({_MEASURE_WORD})( |$))+|(.* )?({_STATISTIC})( .*[a-z]\d*)?|(.* )?(p ?val(ue)?|fold change|log\d* ?fc) .*"
-    r"|.+ (vs|versus) .+|.* id"
+    r"|.+ (vs|versus) [a-z].*|.* id"
 )
 # One such word is enough in a heading that is not numbered as samples are.
 MEASURE_AMONG_SAMPLES = (

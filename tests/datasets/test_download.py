@@ -46,6 +46,7 @@ def archive(tmp_path, monkeypatch):
         monkeypatch.setenv("MIRLIB_CACHE", str(tmp_path / "cache"))
         monkeypatch.delenv("MIRLIB_MIRROR", raising=False)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr(download, "used_checksums", {})
         yield server
 
 
@@ -72,7 +73,7 @@ def test_a_cut_download_is_not_cached_and_the_next_run_recovers(archive, tmp_pat
     archive.cut = True
     with pytest.raises(DownloadError, match="cut short"):
         download.fetch("set/a.csv")
-    assert not list(tmp_path.rglob("*a.csv"))
+    assert not list(tmp_path.rglob("*a.csv")) and not download.used_checksums
     archive.cut = False
     assert download.fetch("set/a.csv").read_bytes() == CONTENT
 
@@ -88,7 +89,10 @@ def test_a_filled_mirror_replaces_the_network_and_is_checked(archive, tmp_path, 
     assert main(["fetch", "--into", str(tmp_path / "mirror")]) == 0
     copy = tmp_path / "mirror/set/a.csv"
     monkeypatch.setenv("MIRLIB_MIRROR", str(tmp_path / "mirror"))
-    assert download.fetch("set/a.csv") == copy
+    with monkeypatch.context() as patch:
+        # A mirror serves even where no cache can be written.
+        patch.setenv("MIRLIB_CACHE", str(copy / "impossible"))
+        assert download.fetch("set/a.csv") == copy
     copy.write_bytes(b"edited")
     with pytest.raises(DownloadError, match="differs from the catalog"):
         download.fetch("set/a.csv")

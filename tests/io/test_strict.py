@@ -103,7 +103,7 @@ def test_the_name_decides_and_not_the_place():
         "Un0002_87069",
         "rr7335-1a-3p-miR",
     ]
-    others = ["cel-miR-39", "PSA", "miR-1 fold change", "miR-2 high"]
+    others = ["cel-miR-39", "PSA", "miR-1 fold change", "miR-2 high", "visit1_2019"]
     cohort = load_cohort(counts(6, [*others[:2], *features[:2], *others[2:], *features[2:]]))
     assert list(cohort.values) == features
     assert all(name in " ".join(cohort.provenance.notes) for name in others)
@@ -145,6 +145,7 @@ def test_rare_sequences_and_other_species_genes_stay_features():
         ["P1", "P2", "P1_N", "P2_N"],
         ["C1", "C2", "CRC1", "CRC2"],
         ["P1", "P2", "P1 day 7", "P2 day 7"],
+        ["NF2_VS_01", "NF2_VS_02", "N_01", "N_02"],
         ["A", "B", "F", "T"],
         ["P1_T", "P1_N", "P2_T", "P2_N"],
         ["SD1", "SD2", "FC1", "CT1"],
