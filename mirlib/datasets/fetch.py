@@ -13,7 +13,10 @@ def fetch_dataset(name: str, mirror: Path | None = None) -> None:
     else:
         names = (f"{name}/{file}" for file in catalog.dataset(name)["files"])
         files = list(gdc_api.tcga_cart() if name == "tcga-gdc" else map(download.fetch, names))
-    for file, copy in ((file, mirror / file.parent.name / file.name) for file in files if mirror):
+    if mirror is None:
+        return
+    for file in files:
+        copy = mirror / file.parent.name / file.name
         if not (copy.is_file() and download.sha256(copy) == download.sha256(file)):
             make_way(copy)
             write_file(copy, file.read_bytes())

@@ -116,11 +116,15 @@ def _stored(series: str, *names: str) -> str | None:
     return next((name for name in spellings if (folder() / series / name).is_file()), None)
 
 
+def _checksum_file(path: Path) -> Path:
+    return path.with_name(f".{path.name}.sha256")
+
+
 def _problem(path: Path) -> str:
     """GEO publishes no checksums. A download leaves its own, and any other file is judged by its content."""
     if mirror_folder():  # It cannot be downloaded again, and the reader will name any damage.
         return ""
-    if (recorded := path.with_name(f".{path.name}.sha256")).is_file():
+    if (recorded := _checksum_file(path)).is_file():
         return "has changed since it was downloaded" * (recorded.read_bytes() != sha256(path).encode())
     try:
         unpacked = files.read_bytes(path)
@@ -136,6 +140,6 @@ def _file(series: str, name: str, url: str) -> Path:
             scratch.write_bytes(get(url, name))
             if problem := _problem(scratch):
                 raise DownloadError(f"the reply {problem}")
-            path.with_name(f".{path.name}.sha256").write_text(sha256(scratch))
+            _checksum_file(path).write_text(sha256(scratch))
 
     return obtain(f"{series}/{_stored(series, name) or name}", url, _problem, download)

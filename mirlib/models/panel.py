@@ -193,10 +193,9 @@ class PanelModel:
             )
         codes = local.usable_codes(cohort.with_values(found), self.classes)
         found, cohort, codes = found[codes >= 0], cohort.take(codes >= 0), codes[codes >= 0]
-        steps, names = (
-            preprocess.ReferenceNormalizer(cohort.scale, reference).fit(found).normalization_,
-            self.table().index,
-        )
+        # By way of the lazy namespace, so that prediction does not wait for scikit-learn to load.
+        steps = preprocess.ReferenceNormalizer(cohort.scale, reference).fit(found).normalization_
+        names = self.table().index
         positions = found.columns[steps.features].get_indexer(names)
         if 2 * (kept := positions >= 0).sum() < len(kept):
             raise _lacking(cohort, list(names[~kept]), mirbase)
