@@ -1,6 +1,8 @@
 import pytest
 
 from mirlib.datasets.simulate import simulate_cohort
+from mirlib.errors import InputError
+from tests.notebooks.in_process import definitions
 
 
 def test_the_demo_recovers_the_planted_classes(demo_run):
@@ -24,6 +26,11 @@ def test_a_user_s_repeated_patients_do_not_leak(user_run, tmp_path):
     run = user_run("03", matrix=tmp_path / "counts.csv", samples=tmp_path / "sheet.csv", group="donor", site="batch")
     assert run.results["trichotomy_recall"] == pytest.approx(0.5, abs=0.12)
     assert run.table("leak_free").set_index("split").loc["by sample", "trichotomy"] > 0.75
+
+
+def test_a_threshold_of_zero_is_refused(tmp_path):
+    with pytest.raises(InputError, match="`threshold` must be above 0"):
+        definitions("03", tmp_path, "def trichotomy", threshold=0)
 
 
 def test_the_real_figures(real_run):

@@ -7,7 +7,7 @@ from scipy import stats
 
 import mirlib as ml
 from tests.integrate.test_screen import cohort_of
-from tests.notebooks.in_process import definitions
+from tests.notebooks.in_process import definitions, function
 
 Blocks = ml.integrate.Blocks
 
@@ -42,7 +42,10 @@ def test_measured_mirnas_must_keep_their_direction_in_every_cohort_and_estimated
 def test_a_small_cohort_needs_a_significant_correlation(steps):
     mirnas, genes = (cohort_of(np.random.default_rng(n).normal(size=(12, n)), 6) for n in (400, 1))
     r, p = stats.pearsonr(mirnas.values.to_numpy(), genes.values.to_numpy())
-    assert np.array_equal(r < steps.r_limit(Blocks("two", {"miRNA": mirnas, "mRNA": genes})), (r < 0) & (p < 0.05))
+    paired = Blocks("two", {"miRNA": mirnas, "mRNA": genes})
+    assert np.array_equal(r < steps.r_limit(paired), (r < 0) & (p < 0.05))
+    lenient = function("04", "r_limit", np=np, stats=stats, alpha=0.2, max_r=0)
+    assert np.array_equal(r < lenient(paired), (r < 0) & (p < 0.2))
 
 
 def test_the_estimate_is_the_mean_of_the_targets_predictions_on_any_platform(steps):
