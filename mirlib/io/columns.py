@@ -8,7 +8,6 @@ import pandas as pd
 
 from mirlib.errors import InputError, listed
 from mirlib.io import vocabulary as words
-from mirlib.io.doubts import unlike_samples
 from mirlib.io.grid import ABSENT, Grid
 from mirlib.io.matrix import Known, Matrix, NoValuesError
 from mirlib.io.numbers import NO_VALUE, matches
@@ -46,8 +45,6 @@ def read_samples(grid: Grid, names: np.ndarray, ids: np.ndarray, facts: pd.DataF
     _refuse_short_lines(cells)
     numbers = cells.numbers(lambda row, column: f"{names[row]} in sample {index[column]}")
     values = pd.DataFrame(numbers.T, index, pd.Index(names, dtype="str"), copy=False)
-    if not grid.turned and (is_odd := unlike_samples(values.iloc[:, :2000], known, grid.name)).any():
-        values, is_sample[is_sample] = values[~is_odd], ~is_odd
     matrix = Matrix(values, facts[is_sample].set_axis(values.index).dropna(axis=1, how="all"))
     matrix.note("Not read as samples", headings[~pd.Index(headings).isin(headings[is_sample])])
     # What all the headings begin or end with, such as `log2` or `-dCt`, is evidence of the scale.

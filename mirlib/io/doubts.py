@@ -11,62 +11,81 @@ from mirlib.io.matrix import Known, Matrix
 from mirlib.io.numbers import matches
 
 
-def _likeness(values: pd.DataFrame, among: np.ndarray) -> np.ndarray:
-    """Each row's highest rank correlation with another row, of the first hundred that `among` marks."""
-    ranks, others = values.rank(axis=1), np.flatnonzero(among)[:100]
-    centred = ranks.sub(ranks.mean(axis=1), axis=0).fillna(0).to_numpy()
-    unit = centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(1)
-    return (unit @ unit[others].T * (np.arange(len(unit))[:, None] != others)).max(axis=1)
-
-
-def unlike_samples(values: pd.DataFrame, known: Known, file: str) -> np.ndarray:
-    """Beside numbered samples, the unnumbered rows that do not resemble them, or are their total."""
-    ids, n_features = values.index, values.shape[1]
-    is_odd = ~ids.str.contains(r"\d") & ~known.is_id(ids)
-    is_odd &= (~is_odd).sum() >= 2 and n_features >= 4
-    if is_odd.any():
-        others, likeness = values[~is_odd], _likeness(values, ~is_odd)
-        is_unlike = (likeness < 0.4) & (np.median(likeness[~is_odd]) > 0.7) & (n_features >= 15)
-        is_apart = (values.nunique(axis=1) == 1) | (values.median(axis=1) > 10 * others.abs().max(axis=None))
-        is_total = [np.isclose(values, total, rtol=0.01).all(axis=1) for total in (others.sum(), others.mean())]
-        is_odd &= is_unlike | is_apart.to_numpy() | is_total[0] | is_total[1]
-    fractions = (values.where(np.isfinite(values) & (values != 0)) % 1).gt(0).mean(axis=1).to_numpy()
-    is_whole, is_not = (fractions == 0) & (values.max(axis=1) > 100).to_numpy() & ~is_odd, (fractions > 0.3) & ~is_odd
-    if n_features >= 15 and min(is_whole.sum(), is_not.sum()) >= max(2, len(ids) / 4):
-        raise InputError(
-            f"In {file}, {listed(ids[is_whole], 3)} hold whole numbers and {listed(ids[is_not], 3)} do not. "
-            "If the samples come twice, as counts and normalised, keep the columns of one kind."
-        )
-    return is_odd
-
-
-def refuse_doubtful_samples(matrix: Matrix, headings: np.ndarray, known: Known, file: str) -> None:
+def settle_doubtful_samples(matrix: Matrix, headings: np.ndarray, known: Known, file: str) -> None:
     """Where no tool's format says which of the numeric `headings` are samples, the sheet, names or values must."""
     ids, plain = matrix.values.index, [*map(words.worded, headings)]
-    is_aside = ~pd.Index(headings).isin(ids)
-    if is_aside.all() or known.is_id(ids).all():
+    is_listed, is_aside = known.is_id(ids), ~pd.Index(headings).isin(ids)
+    if is_aside.all() or is_listed.all():
         return
-    is_bare = ~matches(headings, rf"{words.RAW_FILE}|.*\d.*|.*[ _.-][A-Z]") & ~known.is_id(headings)
-    is_bare &= ~is_aside | ~matches(plain, f"{words.MEASURE}|{words.MEASURE_AMONG_SAMPLES}|{words.SHORT_STATISTIC}")
+    if matrix.samples.columns.empty:
+        _refuse_second_copies({*ids[~is_listed]}, file)
+        # Ct1 and Ct2 are replicate wells, where CT1 and CT2 may be controls.
+        _refuse(ids if matches(ids, r"C[tq][ _.]?\d").all() else ids[:0], file)
     # Beside a count or a fold change, any other word is as likely a further measure.
     if (is_aside & matches(plain, f"{words.LONE_VALUE}|{words.COMPARISON}")).any():
-        _refuse(headings[is_bare], file)
-    if not matrix.samples.columns.empty:
+        is_bare = ~matches(headings, rf"{words.RAW_FILE}|.*\d.*|.*[ _.-][A-Z]") & ~known.is_id(headings)
+        is_measure = matches(plain, f"{words.MEASURE}|{words.MEASURE_AMONG_SAMPLES}|{words.SHORT_STATISTIC}")
+        _refuse(headings[is_bare & ~(is_aside & is_measure)], file)
+    is_sure = is_listed | matches(ids, words.PUBLIC_SAMPLE)
+    values = matrix.values.iloc[:, :: matrix.values.shape[1] // 500 + 1].replace([np.inf, -np.inf], np.nan)
+    _refuse_two_kinds(values[~is_listed], file)
+    if is_sure.all() or len(ids) < 2 or values.shape[1] < 4:
         return
-    _refuse_second_copies({*ids[~known.is_id(ids)]}, file)
-    # Ct1 and Ct2 are replicate wells, where CT1 and CT2 may be controls.
-    if matches(ids, r"C[tq][ _.]?\d").all():
-        _refuse(ids, file)
-    values, is_unnumbered = matrix.values.iloc[:, :500], ids.isin(headings[is_bare])
     has_measures = (is_aside & ~matches(headings, words.ROW_NUMBER)).any()
-    if is_unnumbered.any() and values.shape[1] >= 8 and (has_measures or _are_mixed(values)):
-        _refuse(ids[is_unnumbered & (_likeness(values, np.ones(len(ids), dtype=bool)) < 0.5)], file)
+    is_total, is_odd = _are_totals(values) & ~is_sure, _are_unlike(values, is_sure, has_measures)
+    is_out = is_total | is_odd
+    if not is_listed.any():
+        _refuse(ids[is_odd & ~is_total], file)
+    matrix.note("Not read as samples, because of their values", ids[is_out])
+    matrix.values, matrix.samples = matrix.values[~is_out], matrix.samples[~is_out]
 
 
-def _are_mixed(values: pd.DataFrame) -> bool:
-    """Whether some rows are whole numbers and some not, or some are far larger than others."""
-    highs, is_whole = values.abs().max(axis=1), (values.fillna(0) % 1 == 0).all(axis=1)
-    return bool(is_whole[highs > 0].nunique() > 1 or highs.max() > 20 * highs[highs > 0].min())
+def _are_totals(values: pd.DataFrame) -> np.ndarray:
+    """Which rows without a number in their id hold the sum or the mean of those with one."""
+    is_word = ~matches(values.index, r".*\d.*")
+    totals = (np.isclose(values, values[~is_word].agg(how), rtol=0.01).all(axis=1) for how in ("sum", "mean"))
+    return is_word & np.logical_or(*totals) & ((~is_word).sum() >= 2)
+
+
+def _are_unlike(values: pd.DataFrame, is_sure: np.ndarray, has_measures: bool) -> np.ndarray:
+    """Samples rank the features alike, are of one size and are rounded alike. These rows do not.
+
+    A failed library does not either, so a row passes if another of its series (`S1`, `S2`) does.
+    """
+    series, is_word = pd.Series([*map(_series, values.index)], values.index), ~matches(values.index, r".*\d.*")
+    lengths = series.map(series.value_counts()).to_numpy()
+    # The samples to compare with are those that are certain, or else the longest series.
+    is_model = is_sure if is_sure.sum() >= 2 else lengths == lengths.max()
+    size, likeness = values.abs().max(axis=1), _likeness(values, is_model)
+    is_flat, fractions = values.nunique(axis=1) == 1, _fractions(values)
+    is_mixed = (fractions == 0) if (usual := fractions[is_model].median()) > 0.3 else (fractions > 0.3) & (usual == 0)
+    is_odd = is_word & ((values.abs().median(axis=1) > 10 * size[is_model].max()) | (is_flat & ~is_flat.all()))
+    if values.shape[1] >= 15:
+        # A whole class may rank a short panel differently.
+        is_judged = (likeness[is_model].median() > 0.6) & ((lengths < 3) | (values.shape[1] >= 50))
+        is_odd |= is_mixed | (is_judged & (likeness < 0.4))
+    # A bare word must show that it is a sample, if anything in the table is of another kind.
+    if values.shape[1] >= 8 and (has_measures or is_mixed.any() or size.max() > 20 * size.min() or not is_word.all()):
+        is_odd |= is_word & (likeness < 0.4)
+    return (is_odd & ~is_sure & size.notna()).groupby(series).transform("all").to_numpy()
+
+
+def _series(name: str) -> str:
+    """What the ids of one series share: their letters, or only their punctuation where they hold several numbers."""
+    return re.sub(r"[^\W_]+" if re.search(r"\d\D+\d", name) else r"\d+", "0", name)
+
+
+def _fractions(values: pd.DataFrame) -> pd.Series:
+    """The share of each row's values, other than zeros, that are not whole."""
+    return (values % 1 > 0).sum(axis=1) / (values.abs() > 0).sum(axis=1)
+
+
+def _likeness(values: pd.DataFrame, is_model: np.ndarray) -> pd.Series:
+    """How closely each row ranks the features as the other model rows do, or the other way round."""
+    ranks = values.rank(axis=1, pct=True)
+    own = ranks.sub(ranks.mean(axis=1), axis=0).fillna(0)
+    others = own[is_model].sum() - own.mul(is_model, axis=0)
+    return ((own * others).sum(axis=1) / np.sqrt((own**2).sum(axis=1) * (others**2).sum(axis=1))).abs().fillna(0)
 
 
 def _refuse(ids: np.ndarray | pd.Index, file: str) -> None:
@@ -74,6 +93,16 @@ def _refuse(ids: np.ndarray | pd.Index, file: str) -> None:
         raise InputError(
             f"In {file}, {listed(ids, 4)} may be other measures and not samples. "
             "Keep only the columns of names and values, or pass `samples`."
+        )
+
+
+def _refuse_two_kinds(values: pd.DataFrame, file: str) -> None:
+    fractions = _fractions(values)
+    whole, others = values.index[(fractions == 0) & (values.max(axis=1) > 100)], values.index[fractions > 0.3]
+    if values.shape[1] >= 15 and min(len(whole), len(others)) >= max(2, len(values) / 4):
+        raise InputError(
+            f"In {file}, {listed(whole, 3)} hold whole numbers and {listed(others, 3)} do not. "
+            "If the samples come twice, as counts and normalised, keep the columns of one kind."
         )
 
 

@@ -16,6 +16,7 @@ from mirlib.names import is_control
 
 # The controls that a table of genes may hold. There ACTB is a gene like any other.
 _GENE_CONTROL = r"(?i)(affx|ercc|er|hk|ctrl|spike|pos|neg|nc|gdna|e1a|etg\d\d)[-_].*|.*corner\d*"
+_SPIKED_SPECIES = r"(?i)(cel|ath|osa)\W?(mir|let).*"
 _NAME = re.compile(
     r"(?:(?<![a-z])(?!log|raw)[a-z]{3}-|hsa_?\W?)?(?:mi(?:cro)?-?r(?:na)?|let)[-_. ]?"
     r"(\d+(?:(?-i:[a-z])|[a-z](?![a-z]))?(?:[-_.]\d)?(?:[-_.]?[35]p)?)(?-i:(?![a-z\d]))",
@@ -108,6 +109,8 @@ def set_aside_unlike_genes(matrix: Matrix) -> None:
     is_odd |= ~is_sure & (is_rare(~is_whole) | is_rare(is_whole & (high <= 4)))
     if is_round[is_usual].mean() < 0.5:
         is_odd |= ~is_sure & is_rare(is_short) & (high < 1000) & (np.count_nonzero(some, axis=0) >= 4)
+    # Many negative values show logarithms, which never reach 50.
+    is_odd |= is_rare(high > 50) & ((low < 0).mean() > 0.1)
     is_odd[is_odd] = ~matches(names[is_odd], words.IDENTIFIER)
     if len(array) >= 4 and is_odd.any():
         matrix.note("Not read as genes, because their values are unlike the genes'", names[is_odd])
@@ -125,6 +128,8 @@ def keep_candidates(matrix: Matrix, scale: Scale, keep_controls: bool) -> None:
     """Leave out controls, an array's probes for other species, and names that a spreadsheet has spoilt."""
     names = matrix.values.columns
     has_mirnas = words.are_mirnas(names)
+    if matches(names, _SPIKED_SPECIES).sum() > max(10, matches(names, words.MIRNA).sum() / 2):
+        raise InputError("Most of the miRNAs are those of a worm or a plant, which mirlib takes for spike-ins.")
     controls = ~matches(names, r"(?i)hsa-(mir|let)-.*") if has_mirnas else matches(names, _GENE_CONTROL)
     controls[controls] = [is_control(name) for name in names[controls]]
     # A TaqMan card names an assay after the first species in which its sequence was found.
@@ -142,10 +147,7 @@ def keep_candidates(matrix: Matrix, scale: Scale, keep_controls: bool) -> None:
     if (is_out := controls | foreign | dates).any():
         matrix.values = matrix.values.loc[:, ~is_out]
     if matrix.values.columns.empty:
-        raise InputError(
-            f"No features are left. {matrix.notes[-1]} "
-            "miRNAs of worms and plants (cel-, ath-, osa-) count as spike-ins."
-        )
+        raise InputError(f"No features are left. {matrix.notes[-1]}")
 
 
 def _are_foreign(names: pd.Index, species: str) -> np.ndarray:

@@ -11,7 +11,7 @@ from mirlib.errors import InputError
 from mirlib.io import long
 from mirlib.io import vocabulary as words
 from mirlib.io.columns import lone_sample, read_samples
-from mirlib.io.grid import Grid
+from mirlib.io.grid import Grid, text_grid
 from mirlib.io.matrix import Known, Matrix
 from mirlib.io.numbers import matches
 from mirlib.io.repeats import refuse_long
@@ -81,6 +81,7 @@ def _by_feature(
         elif samples.endswith("()"):
             ids = np.full(len(ids), lone_sample(grid.name), dtype=object)
         matrix = read_samples(body.take(rows, columns), found[rows].to_numpy(object), ids, facts, known)
+        matrix.note("All their reads are counted for other miRNAs", found[once & ~found.isin(found[rows])].dropna())
         matrix.has_isomirs |= bool(repeats)
         refuse_long(body.take(rows), header, matrix)
         if repeats and matrix.values.columns.has_duplicates:
@@ -89,6 +90,14 @@ def _by_feature(
         return matrix
 
     return read
+
+
+def _mirtop(grid: Grid, row: int, known: Known) -> Matrix:
+    """mirtop 0.4.30 puts one pair of quotation marks around all the samples' cells of a line."""
+    if "\t" in grid.text(row)[-1]:
+        grid = text_grid("\n".join(map("\t".join, grid.text())), grid.name, "\t")
+    read = _by_feature(lambda column: column("miRNA"), "(?!iso[_ .]|(?:miRNA|Variant)$)(.*)", "sum", once=True)
+    return read(grid, row, known)
 
 
 def _mirge_names(column: Column) -> pd.Series:
@@ -165,12 +174,7 @@ FORMATS = [
         _by_feature(lambda column: column(".{0,2}miRNA"), r"(?!.*[(.]norm[).]$)(.*)", "max"),
         "counts",
     ),
-    Format(
-        "mirtop",
-        ("UID|Read", "miRNA", "Variant"),
-        _by_feature(lambda column: column("miRNA"), "(?!iso[_ .]|(?:miRNA|Variant)$)(.*)", "sum", once=True),
-        "counts",
-    ),
+    Format("mirtop", ("UID|Read", "miRNA", "Variant"), _mirtop, "counts"),
     Format(
         "mirtop or SeqBuster",
         ("seq", "mism", "add", "t5", "t3"),
@@ -181,7 +185,7 @@ FORMATS = [
     Format(
         "featureCounts",
         ("Geneid", "Chr", "Start", "End", "Strand", "Length"),
-        _by_feature(lambda column: column("Geneid")),
+        _by_feature(lambda column: column("Geneid"), repeats="sum"),
         "counts",
     ),
     Format(

@@ -73,6 +73,8 @@ def read_frame(frame: pd.DataFrame, known: Known) -> Matrix | None:
 
 def anndata_matrix(values: Any, obs: pd.DataFrame, names: Any) -> Matrix:
     """AnnData says itself which numbers are features."""
+    if _likeness(obs.index) > max(_likeness(pd.Index(names)), 0.5):
+        raise InputError("The AnnData has miRNAs in `obs`, where its samples belong. Transpose it with `.T`.")
     if values.shape[0] * values.shape[1] > files.MAX_CELLS:
         raise files.too_large("The AnnData", files.MAX_CELLS, "cells")
     array = np.array(values.toarray() if hasattr(values, "toarray") else values, dtype=float)

@@ -22,7 +22,7 @@ _TABLE = re.compile(
     re.IGNORECASE,
 )
 # Among a run's many tables, these hold the values.
-_PREFERRED = r".*(readCounts_miRNAmature_sense\.txt|\.rcc)(\.gz)?"
+_PREFERRED = r".*(readCounts_miRNAmature_sense\.txt|miR\.Counts\.csv|/mirtop\.tsv|\.rcc)(\.gz)?"
 
 
 def locate(given: object) -> tuple[Path, str]:

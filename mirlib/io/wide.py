@@ -9,7 +9,7 @@ import pandas as pd
 from mirlib.errors import InputError, listed
 from mirlib.io import vocabulary as words
 from mirlib.io.columns import cell_kinds, lone_sample, read_samples
-from mirlib.io.doubts import refuse_doubtful_samples
+from mirlib.io.doubts import settle_doubtful_samples
 from mirlib.io.features import are_features, set_aside_unlike_genes
 from mirlib.io.grid import Grid
 from mirlib.io.matrix import Known, Matrix, NoValuesError
@@ -29,6 +29,8 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
     grid = grid.turn() if is_turned else grid
     name_column = _name_column(grid)
     names, others = grid.text(columns=name_column), np.arange(grid.codes.shape[1]) != name_column
+    # R writes its row names first, under no heading, in whatever order the rows were sorted.
+    others[0] &= grid.turned or grid.codes[0, 0] > 0 or not grid.codes[0, name_column]
     is_named = matches(names, words.FEATURE)
     is_named &= is_named.mean() >= 0.2 or words.are_mirnas(names)
     is_number, is_text = cell_kinds(grid)
@@ -50,14 +52,12 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
         # So many lines of numbers under unknown names are other RNAs, and no facts.
         about = about[~is_numeric[about] | known.is_column(names[about]) | matches(names[about], words.NOT_A_GENE)]
     facts = text_table(grid.text(about).T, names[about])
-    # A table that names no miRNA, and has few numbers beside its text, is a sample sheet, unless they are like TP53.
     n_facts = (~known.is_column(names[about])).sum()
-    n_symbols = matches(names[is_feature], r"([A-Z]{2,}\d|[A-Z]\d+[A-Z])\S*").sum()
-    is_sheet = (is_feature.sum() < min(10, 3 * n_facts - 3) and n_symbols < 3) or others.sum() > 3 * columns.sum()
+    is_sheet = _are_clinical(names[is_feature], n_facts, is_turned) or others.sum() > 3 * columns.sum()
     if not (is_feature.any() and columns.any()) or (is_sheet and not is_named.any()):
         raise NoValuesError(
             f"{grid.name} holds no table of expression values, or too few to tell from clinical numbers. "
-            "Keep only ids and values in the matrix, and pass a sample sheet as `samples`."
+            "Keep only ids and values in the matrix, with genes in rows, and pass a sample sheet as `samples`."
         )
     if not is_named.any():
         _refuse_false_names(names[is_feature], grid.name)
@@ -71,12 +71,20 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
     if not is_turned:
         headings = ids if len({*ids}) > 1 else grid.text(0)
         refuse_long(cells, headings[others], matrix)
-        refuse_doubtful_samples(matrix, ids[columns], known, grid.name)
+        settle_doubtful_samples(matrix, ids[columns], known, grid.name)
     units = grid.text(np.flatnonzero(is_void)[:3], slice(-1, None)).ravel()
     matrix.title += " ".join(["", title, names[0], *units])
     matrix.unit += words.worded(" ".join(units))
     set_aside_unlike_genes(matrix)
     return matrix
+
+
+def _are_clinical(names: np.ndarray, n_facts: int, are_columns: bool) -> bool:
+    """Whether a few numbers are those of a sample sheet. Most genes' names have a digit or are in capitals."""
+    if matches(names, r"([A-Z]{2,}\d|[A-Z]\d+[A-Z])\S*").sum() >= 3:
+        return False
+    are_words = matches(names, r"[^a-z]+|.*\d.*").sum() < max(2, len(names) / 3)
+    return len(names) < min(10, 3 * n_facts - 3) or bool(are_columns and are_words and len(names) < 30)
 
 
 def _take_ids(

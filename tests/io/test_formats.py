@@ -77,6 +77,10 @@ COUNTS = {
     "@B,17,20,7,3\n",
     "mirtop, with a read split over lines": "UID¦miRNA¦Variant¦iso_3p_nt¦S1¦S2\nu1¦@A¦v¦a¦300¦0\nu1¦@A¦v¦c¦0¦500\n"
     "u2¦@B¦NA¦0¦20¦7\n",
+    "mirtop, with its samples in one pair of quotes": 'UID¦miRNA¦Variant¦"S1¦S2"\nu1¦@A¦v¦"300¦500"\nu2¦@B¦NA¦"20¦7"\n',
+    "featureCounts, a line for each locus": "Geneid¦Chr¦Start¦End¦Strand¦Length¦S1\n@A¦1¦5¦26¦+¦22¦300\n"
+    "@B¦2¦5¦26¦+¦22¦20\n@B¦3¦5¦26¦+¦22¦0\n",
+    "R's row numbers, sorted by a test": '"","Gene","padj","S1","S2"\n"97","@A",0.1,300,500\n"12","@B",0.2,20,7\n',
     "mirtop, tidied": "Read¦miRNA¦Variant¦Iso 5p¦S1¦S2\nAC¦@A¦v¦-1¦300¦500\nAT¦@B¦NA¦0¦20¦7\n",
     "one sample's isomiRs and their places": "read_id¦count¦seq_start¦seq_end¦mir_name¦isomir_name\n"
     "r7¦200¦6¦27¦@A¦a\nr5¦100¦7¦27¦@A¦b\nr2¦20¦6¦28¦@B¦a\n",
@@ -238,6 +242,23 @@ def test_excerpt_folders_name_their_samples(write):
         )
         write("ReferenceID¦multimapAdjustedReadCount\ntRNA-1¦5\n", f"out/{sample}/readCounts_tRNA_sense.txt")
     assert load_cohort(path.parents[1]).values[A].to_dict() == {"S1": 191, "S2": 191}
+
+
+def test_mirge3_s_whole_folder_gives_its_counts(write):
+    write(COUNTS["miRge3"], "out/mapped.csv")
+    write("miRNA,S1\n@A,937500.0\n@B,62500.0\n", "out/miR.RPM.csv")
+    folder = write("miRNA,S1\n@A,299\n@B,20\n", "out/miR.Counts.csv").parent
+    assert load_cohort(folder).values.to_dict("index") == {"S1": {A: 299, B: 20}}
+
+
+def test_a_mirna_whose_only_read_counts_for_another_is_listed(write):
+    cohort = load_cohort(write("UID¦miRNA¦Variant¦S1\nu1¦@A¦v¦300\nu1¦@B¦v¦300\n"))
+    assert list(cohort.values) == [A] and f"for other miRNAs: {B}." in " ".join(cohort.provenance.notes)
+
+
+def test_an_anndata_the_wrong_way_round_is_refused():
+    with pytest.raises(InputError, match="Transpose"):
+        load_cohort(SimpleNamespace(X=np.eye(2), obs=pd.DataFrame(index=[A, B]), var_names=["S1", "S2"]))
 
 
 def test_rcc_files_join_a_sheet_by_either_id(tmp_path):

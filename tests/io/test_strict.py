@@ -182,18 +182,55 @@ def test_sample_may_head_a_line_of_ids_above_genes(tmp_path):
     assert list(load_cohort(tmp_path / "a.csv").values) == GENES[:-1]
 
 
-def test_a_measure_under_an_unknown_heading_is_no_sample(tmp_path):
-    table = counts(6, [f"hsa-miR-{n}" for n in range(40)]).T
-    table.assign(Zeile=range(5, 45), Schmelzpunkt=np.arange(40) * 7 % 11 + 70).to_csv(tmp_path / "a.csv")
+MEASURES = {
+    "a word": {"Schmelzpunkt": np.arange(60) * 7 % 11 + 70},
+    "a constant": {"Eins": 1},
+    "a series": {"PC1": np.arange(60) * 7 % 11, "PC2": np.arange(60) * 5 % 13},
+    "fractions among counts": {"h2": lambda table: table["S0"] / 7.3},
+    "more measures than samples": {name: np.arange(60) * step % 17 for step, name in enumerate("uvwxy", 4)},
+}
+
+
+@pytest.mark.parametrize("kind", MEASURES)
+def test_a_measure_under_an_unknown_heading_is_no_sample(tmp_path, kind):
+    table = counts(3, [f"hsa-miR-{n}" for n in range(60)]).T
+    table.assign(**MEASURES[kind]).to_csv(tmp_path / "a.csv")
+    with pytest.raises(InputError, match=rf"a.csv, {next(iter(MEASURES[kind]))}.* may be other measures"):
+        load_cohort(tmp_path / "a.csv")
+    cohort = load_cohort(tmp_path / "a.csv", pd.DataFrame({"sample": list(table)}))
+    assert list(cohort.values.index) == list(table)
+    assert all(name in " ".join(cohort.provenance.notes) for name in MEASURES[kind])
+
+
+def test_in_a_small_panel_a_far_larger_column_is_no_sample(tmp_path):
+    table = counts(2, [f"hsa-miR-{n}" for n in range(4)]).T
+    table.assign(Lage=[9211762, 19223581, 6552413, 2131488]).to_csv(tmp_path / "a.csv")
+    with pytest.raises(InputError, match="Lage may be other measures"):
+        load_cohort(tmp_path / "a.csv")
+
+
+def test_a_counter_and_a_total_are_set_aside_and_a_failed_library_is_not(tmp_path):
+    table = counts(6, [f"hsa-miR-{n}" for n in range(40)]).T.assign(S6=np.arange(40) % 3)
+    table.assign(Zeile=range(5, 45), Gesamt=table.sum(axis=1))[["Zeile", *table, "Gesamt"]].to_csv(tmp_path / "a.csv")
     cohort = load_cohort(tmp_path / "a.csv")
     assert list(cohort.values.index) == list(table)
-    assert "Zeile" in " ".join(cohort.provenance.notes) and "Schmelzpunkt" in " ".join(cohort.provenance.notes)
+    assert all(name in " ".join(cohort.provenance.notes) for name in ("Zeile", "Gesamt"))
 
 
-def test_in_a_small_panel_a_constant_or_far_larger_column_is_no_sample(tmp_path):
-    table = counts(2, [f"hsa-miR-{n}" for n in range(4)]).T
-    table.assign(Eins=1, Lage=[9211762, 19223581, 6552413, 2131488]).to_csv(tmp_path / "a.csv")
-    assert list(load_cohort(tmp_path / "a.csv").values.index) == ["S0", "S1"]
+def test_clinical_numbers_alone_are_no_genes(tmp_path):
+    counts(8, ["albumin", "bili", "copper", "protime", "re74"]).rename_axis("sample").to_csv(tmp_path / "a.csv")
+    with pytest.raises(InputError, match="too few to tell from clinical numbers"):
+        load_cohort(tmp_path / "a.csv")
+
+
+def test_a_cell_count_is_not_one_of_the_logarithms_beside_it():
+    genes = np.log2(counts(20, GENES) + 1) - 9
+    assert list(load_cohort(genes.assign(CD4T=np.linspace(3, 900, 20) / 7), scale="log").values) == GENES
+
+
+def test_a_plant_s_novel_mirnas_are_not_kept_without_its_known_ones():
+    with pytest.raises(InputError, match="a worm or a plant"):
+        load_cohort(counts(4, [*(f"ath-miR{n}" for n in range(150, 180)), "novel_1", "novel_2"]))
 
 
 def test_rare_sequences_and_other_species_genes_stay_features():
