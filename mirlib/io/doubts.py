@@ -10,49 +10,44 @@ from mirlib.io import vocabulary as words
 from mirlib.io.matrix import Known, Matrix
 from mirlib.io.numbers import matches
 
+# The 2 of log2 numbers no sample.
+_NUMBERED = r"(?is)(.*[^g\d]|(.*[^o])?g)?\d.*"
+_SUMMARIES = f"{words.LONE_VALUE}|{words.COMPARISON}"
+
 
 def settle_doubtful_samples(matrix: Matrix, headings: np.ndarray, known: Known, file: str) -> None:
     """Where no tool's format says which of the numeric `headings` are samples, the sheet, names or values must."""
-    ids, plain = matrix.values.index, [*map(words.worded, headings)]
-    is_listed, is_aside = known.is_id(ids), ~pd.Index(headings).isin(ids)
-    if is_aside.all() or is_listed.all():
+    ids = matrix.values.index
+    is_listed, aside = known.is_id(ids), headings[~pd.Index(headings).isin(ids)]
+    if is_listed.all() or (len(ids) == 1 and len(aside) == len(headings)):
         return
     if matrix.samples.columns.empty:
         _refuse_second_copies({*ids[~is_listed]}, file)
         # Ct1 and Ct2 are replicate wells, where CT1 and CT2 may be controls.
         _refuse(ids if matches(ids, r"C[tq][ _.]?\d").all() else ids[:0], file)
-    # Beside a count or a fold change, any other word is as likely a further measure.
-    if (is_aside & matches(plain, f"{words.LONE_VALUE}|{words.COMPARISON}")).any():
-        is_bare = ~matches(headings, rf"{words.RAW_FILE}|.*\d.*|.*[ _.-][A-Z]") & ~known.is_id(headings)
-        is_measure = matches(plain, f"{words.MEASURE}|{words.MEASURE_AMONG_SAMPLES}|{words.SHORT_STATISTIC}")
-        _refuse(headings[is_bare & ~(is_aside & is_measure)], file)
-    is_sure = is_listed | matches(ids, words.PUBLIC_SAMPLE)
     values = matrix.values.iloc[:, :: matrix.values.shape[1] // 500 + 1].replace([np.inf, -np.inf], np.nan)
     _refuse_two_kinds(values[~is_listed], file)
-    if is_sure.all() or len(ids) < 2 or values.shape[1] < 4:
-        return
-    has_measures = (is_aside & ~matches(headings, words.ROW_NUMBER)).any()
-    is_total, is_odd = _are_totals(values) & ~is_sure, _are_unlike(values, is_sure, has_measures)
-    is_out = is_total | is_odd
+    is_sure = is_listed | matches(ids, words.PUBLIC_SAMPLE)
+    is_out, is_doubtful = _judge_by_values(values, is_sure, not matches(aside, words.ROW_NUMBER).all())
+    # Beside a count or a fold change, any other word is as likely a further measure.
+    if len(aside) < len(headings) and matches([*map(words.worded, aside)], _SUMMARIES).any():
+        is_doubtful |= ~is_sure & ~matches(ids, rf"{_NUMBERED}|.*[ _.-][A-Z]")
     if not is_listed.any():
-        _refuse(ids[is_odd & ~is_total], file)
-    matrix.note("Not read as samples, because of their values", ids[is_out])
+        _refuse(ids[is_doubtful & ~is_out], file)
+    is_out |= is_doubtful
+    matrix.note("Not read as samples, because they are unlike the others", ids[is_out])
     matrix.values, matrix.samples = matrix.values[~is_out], matrix.samples[~is_out]
 
 
-def _are_totals(values: pd.DataFrame) -> np.ndarray:
-    """Which rows without a number in their id hold the sum or the mean of those with one."""
-    is_word = ~matches(values.index, r".*\d.*")
-    totals = (np.isclose(values, values[~is_word].agg(how), rtol=0.01).all(axis=1) for how in ("sum", "mean"))
-    return is_word & np.logical_or(*totals) & ((~is_word).sum() >= 2)
+def _judge_by_values(values: pd.DataFrame, is_sure: np.ndarray, has_measures: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Which rows are plainly measures, and which may be.
 
-
-def _are_unlike(values: pd.DataFrame, is_sure: np.ndarray, has_measures: bool) -> np.ndarray:
-    """Samples rank the features alike, are of one size and are rounded alike. These rows do not.
-
-    A failed library does not either, so a row passes if another of its series (`S1`, `S2`) does.
+    Samples rank the features alike, are of one size and are rounded alike. A failed library does not, so a row passes
+    if another of its series (`S1`, `S2`) does.
     """
-    series, is_word = pd.Series([*map(_series, values.index)], values.index), ~matches(values.index, r".*\d.*")
+    if is_sure.all() or len(values) < 2 or (n_features := values.shape[1]) < 4:
+        return np.zeros(len(values), dtype=bool), np.zeros(len(values), dtype=bool)
+    series, is_word = pd.Series([*map(_series, values.index)], values.index), ~matches(values.index, _NUMBERED)
     lengths = series.map(series.value_counts()).to_numpy()
     # The samples to compare with are those that are certain, or else the longest series.
     is_model = is_sure if is_sure.sum() >= 2 else lengths == lengths.max()
@@ -60,14 +55,19 @@ def _are_unlike(values: pd.DataFrame, is_sure: np.ndarray, has_measures: bool) -
     is_flat, fractions = values.nunique(axis=1) == 1, _fractions(values)
     is_mixed = (fractions == 0) if (usual := fractions[is_model].median()) > 0.3 else (fractions > 0.3) & (usual == 0)
     is_odd = is_word & ((values.abs().median(axis=1) > 10 * size[is_model].max()) | (is_flat & ~is_flat.all()))
-    if values.shape[1] >= 15:
+    if (~is_word).sum() >= 2:
+        for total in (values[~is_word].sum(), values[~is_word].mean()):
+            is_odd |= is_word & np.isclose(values, total, rtol=0.01).all(axis=1)
+    if n_features >= 15 and likeness[is_model].median() > 0.6:
         # A whole class may rank a short panel differently.
-        is_judged = (likeness[is_model].median() > 0.6) & ((lengths < 3) | (values.shape[1] >= 50))
-        is_odd |= is_mixed | (is_judged & (likeness < 0.4))
+        is_odd |= (likeness < 0.4) & ((lengths < 3) | (n_features >= 50))
+    is_plain = is_odd & is_word & (not is_word[is_model].any() and is_model.sum() >= 3)
+    is_odd |= is_mixed & (n_features >= 15)
     # A bare word must show that it is a sample, if anything in the table is of another kind.
-    if values.shape[1] >= 8 and (has_measures or is_mixed.any() or size.max() > 20 * size.min() or not is_word.all()):
+    if n_features >= 8 and (has_measures or is_mixed.any() or size.max() > 20 * size.min() or not is_word.all()):
         is_odd |= is_word & (likeness < 0.4)
-    return (is_odd & ~is_sure & size.notna()).groupby(series).transform("all").to_numpy()
+    is_odd = (is_odd & ~is_sure & size.notna()).groupby(series).transform("all")
+    return (is_odd & is_plain).to_numpy(copy=True), is_odd.to_numpy(copy=True)
 
 
 def _series(name: str) -> str:

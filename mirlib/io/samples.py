@@ -51,7 +51,7 @@ def id_line(facts: pd.DataFrame, known: Known, has_header: bool = False) -> str 
         cells = facts[name].dropna()
         is_counter = bool(matches(cells, r"\d{1,4}").all())
         is_known = 2 * known.is_id(cells).sum() > len(facts) and not (is_counter and means(name, words.ROW_NUMBER))
-        is_unique = cells.nunique() == len(facts)
+        is_unique = len(cells) == len(facts) and cells[~matches(cells, words.BLANK)].is_unique
         return is_known, is_unique and not is_counter and means(name, words.SAMPLE_HEADER), is_unique, not is_counter
 
     def may_be_ids(name: str) -> bool:

@@ -18,11 +18,11 @@ from mirlib.io.samples import read_sheet
 from mirlib.io.wide import read_wide
 
 _TABLE = re.compile(
-    r"(?!(.*/)?(manifest|readme|filelist|GPL\d))(?!__macosx).*\.(txt|tsv|csv|tab|gct|cct|rcc|counts?|xlsx?)(\.\w{2,3})?",
+    r"(?!(.*/)?(manifest|readme|filelist|GPL\d))(?!__macosx).*\.(txt|tsv|csv|tab|gct|cct|rcc|grouped|counts?|xlsx?)(\.\w{2,3})?",
     re.IGNORECASE,
 )
 # Among a run's many tables, these hold the values.
-_PREFERRED = r".*(readCounts_miRNAmature_sense\.txt|miR\.Counts\.csv|/mirtop\.tsv|\.rcc)(\.gz)?"
+_PREFERRED = r".*((miRNA|\b)mature_sense\.(txt|grouped)|miR\.Counts\.csv|\bmirtop\.tsv|Well Results?\.csv|\.rcc)(\.gz)?"
 
 
 def locate(given: object) -> tuple[Path, str]:

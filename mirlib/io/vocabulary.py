@@ -26,7 +26,7 @@ SMALL_RNA = (
     r"|(snor?[ad]?|scarna|trf|tsrna|pir(na)?|rny|trna|hbii|aca|lin|lsy|solexa|mirplus-\w)([^a-z](\w{3}[^a-z])?)?\d|bantam).*"
     r"|(chr)?(\d\d?|[xy]|mt?)[_:]\d{2,}.*|(chr|scaffold|n[ctw]_).*\d[_:]\d+.*|pc-[35]p-\d.*|hs_\d.*|[acgtu]{16,}"
     r"|(trf|trna|tirna|[a-z]{3}_pir)[-_].*|.*chr\w+_\d+.*|[a-z]+\d{4,}(\.\d)?_\d+|(.*-)?m\d{4}.*|y_rna.*"
-    r"|(vtrna|rn7s[kl]|urs0)\d.*"
+    r"|(vtrna|rn7s[kl]|urs0)\d.*|mir-[a-z]{1,4}\d.*"
 )
 # A gene symbol has no small letters, but for those of C1orf43, 5S_rRNA or a clone's name.
 GENE_SYMBOL = r"([^a-z ]|orf|[a-z]{1,3}RNA)+|\S+\d\.\d+|[A-Z\d_]+\.[a-z]?\d+[a-z]?|[A-Z]{2}[^ _]*\d[^ _]*|[^ ]+_SRP"
@@ -50,7 +50,7 @@ DATE = (
 SAMPLE_HEADER = rf"(?i)(sample|specimen|barcode|library|run|geo_accession)s?{_END}"
 PATIENT_HEADER = (
     rf"(?i)(.*[ _])?(patient|subject|donor|participant|individual|person|animal|mouse){_END}"
-    r"|(case|pat|pt|p|u?subj)[ _.-]?id"
+    r"|(case|pat|pt|p|u?subj|record)[ _.-]?id"
 )
 FEATURE_HEADER = (
     rf"(?i)#?(mirna|mir|microrna|gene|probe([ _]?set)?|feature|target|detector|assay)s?{_END}|id_ref|symbol"
@@ -97,14 +97,14 @@ UNITS = [
 UNIT = "|".join(filter(None, UNITS))
 _UNIT_IN_HEADING = re.compile(rf"(?<![a-z\d])(?:{UNIT})(?![a-z\d])", re.IGNORECASE)
 _STATISTIC = (
-    r"mean|avg|ave|average|median|std(ev|err)?|fold|(log\d* ?)?fc|lfc|ratio|([pq]|adj p) ?val(ue)?|p ?adj|fdr"
-    r"|detection|flags?|quality|n?beads|narrays|score|error|conf (lo|hi)|detected|offset"
-    r"|coef(ficient)?|auc|cor(r|relation)?"
+    r"means?|avg|ave|average|median|std(d?ev|err)?|fold|(log\d* ?)?fc|lfc|ratio|([pq]|adj p) ?val(ue)?|p ?adj|fdr"
+    r"|detection|calls|flags?|quality|n?beads|narrays|score|error|conf (lo|hi)|detected|offset"
+    r"|coef(ficient)?|auc|deviation|t test|iqr|cor(r|relation)?"
 )
 _MEASURE_WORD = (
     rf"{UNIT}|{_STATISTIC}|read|unique|total|sum|multi ?map(ped)?|adj(usted)?|mapped|mature|star|loop|barcode|lib|of"
     r"|per|million|mi ?rna|micro ?rna|gene|probe|assay|transcript|entrez|set|id|num(ber)?|no|nr|rank|index|row"
-    r"|col(umn)?|block|well|pos(ition)?|card|plate|chr(om(osome)?)?|start|end|stop|strand|length|width|gc|content"
+    r"|col(umn)?|block|well|pos(ition)?|card|plate|chr(om(osome)?)?|start|end|stop|strand|len(gth)?|width|gc|content"
     r"|min|max|sem?|cv|var(iance)?|conf(idence)?|colou?r|standard|concentration|efficiency|tm\d?|threshold"
     r"|samples|above|control type|taxon|order|exact|coverage|pct|prob|eff(ective)?|[rc]pm\w+"
 )

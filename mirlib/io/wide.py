@@ -14,7 +14,7 @@ from mirlib.io.features import are_features, set_aside_unlike_genes
 from mirlib.io.grid import Grid
 from mirlib.io.matrix import Known, Matrix, NoValuesError
 from mirlib.io.numbers import MISSING, matches
-from mirlib.io.repeats import refuse_long
+from mirlib.io.repeats import refuse_blocks, refuse_long
 from mirlib.io.samples import id_line, text_table
 from mirlib.io.vocabulary import means
 from mirlib.names import is_control
@@ -34,7 +34,8 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
     is_named = matches(names, words.FEATURE)
     is_named &= is_named.mean() >= 0.2 or words.are_mirnas(names)
     is_number, is_text = cell_kinds(grid)
-    body = is_named if is_named.any() else np.arange(len(names)) > 0
+    is_below_header = np.arange(len(names)) > 0
+    body = is_named if is_named.any() else is_below_header
     columns = others & (is_text[body].sum(axis=0) <= is_number[body].sum(axis=0))
     n_numbers, n_texts = is_number[:, columns].sum(axis=1), is_text[:, columns].sum(axis=1)
     is_numeric = n_texts <= n_numbers
@@ -45,7 +46,7 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
     is_feature = are_features(names, is_numeric | is_named, known) & (is_named | (n_numbers > 0))
 
     # The other lines describe the samples, unless they are empty, units or totals.
-    is_void = grid.like(f"{MISSING}|{words.UNIT}")[:, columns].all(axis=1)
+    is_void = grid.like(f"{MISSING}|{words.UNIT}")[:, columns].all(axis=1) & (is_turned | is_below_header)
     is_nameless = matches(names, MISSING) & is_feature.cumsum().astype(bool)
     about = np.flatnonzero(~is_feature & ~is_void & ~is_nameless & ~matches(names, words.SUMMARY))
     if not is_turned and is_numeric[about].sum() > 25:
@@ -61,6 +62,10 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
         )
     if not is_named.any():
         _refuse_false_names(names[is_feature], grid.name)
+    is_inside = is_feature.cumsum().astype(bool) & is_feature[::-1].cumsum().astype(bool)[::-1]
+    is_break = is_inside & ~is_feature & ((n_numbers == 0) | matches(names, words.FEATURE_HEADER))
+    if (title.strip() or is_text[is_feature][:, others & ~columns].any()) if is_turned else is_break.any():
+        refuse_blocks(names[is_feature | (is_nameless & (n_numbers > 0))], grid.name)
     ids, facts = _take_ids(grid, facts, columns, known, has_header=not is_turned and 0 in about)
     cells = grid.take(is_feature, others)
     matrix = read_samples(cells, names[is_feature], ids[others], facts[others], known)

@@ -119,6 +119,9 @@ COUNTS = {
     "Positive,POS_A,ERCC_1,9,9\nEndogenous1,@A,MIMAT0000076,300,500\nEndogenous2,@B,MIMAT0000069,20,7\n",
     "lines without names": "name,S1,S2\n@A,300,500\nNA,1,2\n@B,20,7\nNA,3,4\n",
     "the places of arms": "name,5p start,3p end (human),hg19_start,S1,S2\n@A,21,70,9,300,500\n@B,8,61,4,20,7\n",
+    "one sample under nothing but units": "miRNA id¦Count¦TPM¦Sequence\n@A¦300¦9.5¦AC\n@B¦20¦0.5¦AG\n",
+    "two blanks of one name": "Well,Sample,@A,@B\nA1,S1,300,20\nA2,S2,500,7\nA3,Water,1,0\nA4,Water,0,1\n",
+    "an empty column beside a test": "Name,Alias,p-Value,S1,S2\n@A,,0.1,300,500\n@B,,0.2,20,7\n",
     "a blank": "miRNA,S1,S2,NTC,H2O_1\n@A,300,500,1,2\n@B,20,7,0,1\n",
 }
 
@@ -409,6 +412,7 @@ def test_a_ceiling_of_40_shows_ct_though_a_stray_well_passes_it(write):
         ("id,HR,HR.95L,HR.95H,pvalue\n@A,1.5,1.1,2.5,0.1\n@B,0.5,0.2,0.9,0.2\n", "No column"),
         ("miRNA,Patient,Cycle\n@A,1,25.5\n@A,2,26.5\n@B,1,30.5\n@B,2,31.5\n", "a line for each sample and feature"),
         ("U6,1,20.5\n@A,1,25.5\n@B,1,30.5\n", "no line of sample ids"),
+        ("miRNA,avg_expression,stddev_expression\n@A,1.5,0.1\n@B,0.5,0.2\n", "No column"),
         ("miRNA,RQ,P.Value\n@A,1.5,0.1\n@B,0.5,0.2\n", "No column"),
         ("miRNA,log_RPM,expression\n@A,1.5,2\n@B,0.5,0\n", "No column"),
         ("Gene,ID,Wert\nKRAS,1,30\nKRAS,2,35\nTP53,1,20\nTP53,2,25\n", "a line for each sample and feature"),
@@ -429,6 +433,27 @@ def test_a_ceiling_of_40_shows_ct_though_a_stray_well_passes_it(write):
 def test_columns_that_nothing_shows_to_be_samples_or_features_are_refused(write, text, cause):
     with pytest.raises(InputError, match=cause):
         load_cohort(write(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sample,@A,@A,@B,@B\n,Ct,dCt,Ct,dCt\nS1,25.5,5.5,30.5,10.5\nS2,26.5,6.5,31.5,11.5\n",
+        "Sample,@A,,@B\n,Ct1,Ct2,Ct1\nS1,25.5,25.7,30.5\nS2,26.5,26.1,31.5\n",
+        ",Tumour,,Normal,\nPatient,@A,@B,@A,@B\nP1,25.5,30.5,27.5,30.1\nP2,26.5,31.5,28.5,31.2\n",
+        "miRNA,S1,S2\n@A,25.5,26.5\n@B,30.5,31.5\nDelta Ct,,\n@A,5.5,6.5\n@B,10.5,11.5\n",
+        "miRNA,C1,C2\n@A,25.5,26.5\n@B,30.5,31.5\nmiRNA,T1,T2\n@A,22.5,23.5\n@B,30.1,31.2\n",
+        "miRNA,1,2\n@A,25.5,26.5\n@B,30.5,31.5\nmiRNA,3,4\n@A,22.5,23.5\n@B,30.1,31.2\n",
+    ],
+)
+def test_repeats_under_further_headings_are_not_averaged(write, text):
+    with pytest.raises(InputError, match="gives each feature several times"):
+        load_cohort(write(text), scale="ct")
+
+
+def test_repeats_under_one_heading_are_replicates(write):
+    cohort = load_cohort(write("Sample,@A,@A,@B,@B\nS1,25,26,30,31\nS2,27,28,32,33\n"), scale="ct")
+    assert cohort.values.to_numpy().tolist() == [[25.5, 30.5], [27.5, 32.5]]
 
 
 def test_ct_once_for_each_sample_heads_a_wide_table(write):

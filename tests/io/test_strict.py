@@ -100,6 +100,7 @@ def test_the_name_decides_and_not_the_place():
         "hsa-miR-2",
         "tRF-30-RRJ89O9NF5W8",
         "novel_17",
+        "miR-BART7",
         "Un0002_87069",
         "rr7335-1a-3p-miR",
     ]
@@ -183,11 +184,9 @@ def test_sample_may_head_a_line_of_ids_above_genes(tmp_path):
 
 
 MEASURES = {
-    "a word": {"Schmelzpunkt": np.arange(60) * 7 % 11 + 70},
-    "a constant": {"Eins": 1},
     "a series": {"PC1": np.arange(60) * 7 % 11, "PC2": np.arange(60) * 5 % 13},
     "fractions among counts": {"h2": lambda table: table["S0"] / 7.3},
-    "more measures than samples": {name: np.arange(60) * step % 17 for step, name in enumerate("uvwxy", 4)},
+    "more measures than samples": {f"{name}1": np.arange(60) * step % 17 for step, name in enumerate("uvwxy", 4)},
 }
 
 
@@ -209,12 +208,13 @@ def test_in_a_small_panel_a_far_larger_column_is_no_sample(tmp_path):
         load_cohort(tmp_path / "a.csv")
 
 
-def test_a_counter_and_a_total_are_set_aside_and_a_failed_library_is_not(tmp_path):
+def test_words_unlike_the_numbered_samples_are_set_aside_and_a_failed_library_is_not(tmp_path):
     table = counts(6, [f"hsa-miR-{n}" for n in range(40)]).T.assign(S6=np.arange(40) % 3)
-    table.assign(Zeile=range(5, 45), Gesamt=table.sum(axis=1))[["Zeile", *table, "Gesamt"]].to_csv(tmp_path / "a.csv")
+    others = {"Zeile": range(5, 45), "Gesamt": table.sum(axis=1), "Eins": 1, "log2 (a/b)": np.arange(40) * 7 % 11 / 3}
+    table.assign(**others).to_csv(tmp_path / "a.csv")
     cohort = load_cohort(tmp_path / "a.csv")
     assert list(cohort.values.index) == list(table)
-    assert all(name in " ".join(cohort.provenance.notes) for name in ("Zeile", "Gesamt"))
+    assert all(name in " ".join(cohort.provenance.notes) for name in others)
 
 
 def test_clinical_numbers_alone_are_no_genes(tmp_path):
