@@ -13,12 +13,12 @@ from mirlib.io.matrix import Known, Matrix, NoValuesError
 from mirlib.io.numbers import NO_VALUE, matches
 from mirlib.io.vocabulary import means
 
-_ENDINGS = r"(\.(txt|tsv|csv|tab|out|xlsx?|gz|bz2|xz|rcc|counts?|mirbase\d+|mirnas?|isoforms?|quantification))*(#.*)?$"
+_ENDINGS = r"txt|tsv|csv|tab|out|xlsx?|gz|bz2|xz|rcc|idxstats|counts?|mirbase\d+|mirnas?|isoforms?|quantification"
 
 
 def lone_sample(name: str) -> str:
     """The id of a file's only sample: the file's name, without its endings."""
-    return re.sub(_ENDINGS, "", name.rpartition("/")[2], count=1, flags=re.IGNORECASE)
+    return re.sub(rf"(\.({_ENDINGS}))*(#.*)?$", "", name.rpartition("/")[2], count=1, flags=re.IGNORECASE)
 
 
 def read_samples(grid: Grid, names: np.ndarray, ids: np.ndarray, facts: pd.DataFrame, known: Known) -> Matrix:

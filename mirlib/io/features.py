@@ -61,9 +61,17 @@ def _are_derived(names: np.ndarray) -> np.ndarray:
     has_bare = np.array([bool(core) and bare.issuperset(core) for core in cores])
     is_derived |= has_bare & (~matches(kinds, _VARIANT) | [len({*core}) > 1 for core in cores])
     is_derived |= matches(kinds, rf"[\W_]*({words.UNIT})[\W_]*") & [counts[core] > 1 for core in cores]
+    # Where the mean of a miRNA's replicates is given, it stands for them.
+    is_mean = matches(kinds, r"[\W_]*(c[tq].?)?(mean|avg|average)(.?c[tq])?\W*") & ~has_bare
+    averaged = {core for core, found in zip(cores, is_mean, strict=True) if found}
+    is_derived = (is_derived | [core in averaged for core in cores]) & ~is_mean
     if is_derived.any() and not matches(names[~is_derived], words.MIRNA).any():
         sizes = Counter(kinds[is_derived])
-        is_derived &= kinds != max(sizes, key=lambda kind: (sizes[kind], -words.unit_rank(kind)))
+        best = max(sizes, key=lambda kind: (sizes[kind], not words.means(kind, words.DERIVED), -words.unit_rank(kind)))
+        is_derived &= kinds != best
+        if words.means(best, words.DERIVED):
+            # A reference's raw Ct is not on the scale of the miRNAs' dCt.
+            is_derived |= [not core and best.strip() not in kind for core, kind in zip(cores, kinds, strict=True)]
     return is_derived
 
 

@@ -142,6 +142,12 @@ def _collector(grid: Grid, row: int, known: Known) -> Matrix:
     return read(grid.take(np.r_[: first + 1, first : len(is_probe)]), first, known)
 
 
+def _idxstats(grid: Grid, row: int, known: Known) -> Matrix:
+    """samtools writes no header. Its last line, for unmapped reads, is `*`, which takes the header's place here."""
+    read = _by_feature(lambda column: column("name"), "mapped()", headings=("name", "length", "mapped"))
+    return read(grid.take(np.r_[row, :row]), 0, known)
+
+
 def _isoforms_by_barcode(grid: Grid, row: int, known: Known) -> Matrix:
     """The GDC's isoform files, one below the other."""
     barcodes = grid.text(columns=list(grid.text(row)).index("barcode"))
@@ -247,6 +253,7 @@ FORMATS = [
     Format("Rotor-Gene", (r"No\.", "Colou?r", "Name", _CT), _wells),
     Format("a long table", (_VALUE, _SAMPLE, _TARGET), _wells, is_pcr=None),
     Format("a list of wells", (words.WELL, _CT), _wells),
+    Format("samtools idxstats", (r"\*",), _idxstats, "counts", file=".*idxstats.*"),
     Format("miRge3", (), file=r".*miR\.Counts\.csv.*"),
     Format("exceRpt", (), scale="counts", file=r".*exceRpt_\w+_ReadCounts\.txt.*"),
     Format("nf-core/smrnaseq", (), is_pcr=None, file=r".*(mature|hairpin)_counts\.csv.*"),

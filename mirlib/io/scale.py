@@ -9,7 +9,7 @@ from mirlib.cohort import LAST_CYCLE, SCALES, SEQUENCING_SCALES, Scale
 from mirlib.errors import InputError, unknown_name
 from mirlib.io import vocabulary as words
 from mirlib.io.matrix import Matrix
-from mirlib.io.numbers import NO_SIGNAL, matches
+from mirlib.io.numbers import CODES, NO_SIGNAL, matches
 
 MEANINGS: dict[str, str] = {
     "counts": "read counts",
@@ -133,8 +133,8 @@ def _misfit(scale: str, found: np.ndarray, n_features: int) -> str:
         return "cannot be negative"
     if scale in ("counts", "rpm") and high < 25 and n_features >= 50 and (found != found.round()).any():
         return "would be far larger; these look like logarithms"
-    found = found[np.abs(found) != 999] if scale == "ct" else found
-    is_small = scale in ("counts", "rpm", "intensity") or np.abs(found).max(initial=0) <= 100
+    found = found[~np.isin(found, CODES)] if scale == "ct" else found
+    is_small = scale in ("counts", "rpm", "intensity") or np.abs(found).max(initial=0) < 99
     return "" if is_small else "would be far smaller; these look linear"
 
 
@@ -161,7 +161,7 @@ def on_scale(matrix: Matrix, scale: str) -> tuple[Scale, pd.DataFrame | None]:
     is_undetected = np.isinf(array)
     if scale == "ct":
         # A dCt may be 0 or -1, but a raw Ct may not.
-        is_undetected |= np.isin(array, NO_SIGNAL if _middle_cycle(_measured(array)) else (999, -999))
+        is_undetected |= np.isin(array, NO_SIGNAL if _middle_cycle(_measured(array)) else CODES)
         if matrix.lists_wells or is_undetected.any() or (array == LAST_CYCLE).any():
             skipped = matrix.values.isna()
         is_undetected |= array >= LAST_CYCLE

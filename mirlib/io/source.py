@@ -18,7 +18,7 @@ from mirlib.io.samples import read_sheet
 from mirlib.io.wide import read_wide
 
 _TABLE = re.compile(
-    r"(?!(.*/)?(manifest|readme|filelist|GPL\d))(?!__macosx).*\.(txt|tsv|csv|tab|gct|cct|rcc|grouped|counts?|xlsx?)(\.\w{2,3})?",
+    r"(?!(.*/)?(manifest|readme|filelist|GPL\d))(?!__macosx).*\.(txt|tsv|csv|tab|gct|cct|rcc|grouped|mirna|idxstats|counts?|xlsx?)(\.\w{2,3})?",
     re.IGNORECASE,
 )
 # Among a run's many tables, these hold the values.

@@ -14,7 +14,7 @@ def _with_word(words: str) -> str:
 
 _END = r"([ _.-]?(ids?|identifier|names?|no\.?|nr\.?|num|number|(bar)?code|#|symbol|ref))?"
 
-MIRNA = r"(?i)(.*[^a-z])?(hsa)?((mir|micro-?rna|mirna)[^a-z0-9]?(sim)?\d|let[^a-z0-9]?7|mimat\d{7}|mi\d{7}).*"
+MIRNA = r"(?i)(.*[^a-z])?(hsa)?((mir|micro-?rna|mirna)[^a-z0-9]?(sim)?\d|(mir)?let[^a-z0-9]?7|mimat\d{7}|mi\d{7}).*"
 # Samples may be called MIR001, and so may a gene, but never hsa-miR-1.
 SPELT_OUT_MIRNA = r"(?i)(.*[^a-z])?(hsa[^a-z]?(mir|let)|mir-|let-7|(?-i:miR)[ _.]?\d).*"
 ARRAY_PROBE = r"(?i).+_(at|st)|ilmn_\d+|a_\d+_p\d+"

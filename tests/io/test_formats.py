@@ -247,6 +247,11 @@ def test_excerpt_folders_name_their_samples(write):
     assert load_cohort(path.parents[1]).values[A].to_dict() == {"S1": 191, "S2": 191}
 
 
+def test_idxstats_gives_the_mapped_reads(write):
+    folder = write("@A¦22¦300¦0\n@B¦21¦20¦0\n*¦0¦0¦900\n", "run/S1.idxstats").parent
+    assert load_cohort(folder).values.to_dict("index") == {"S1": {A: 300, B: 20}}
+
+
 def test_mirge3_s_whole_folder_gives_its_counts(write):
     write(COUNTS["miRge3"], "out/mapped.csv")
     write("miRNA,S1\n@A,937500.0\n@B,62500.0\n", "out/miR.RPM.csv")

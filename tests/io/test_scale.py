@@ -108,3 +108,12 @@ def test_undetected_wells_and_controls():
     np.testing.assert_array_equal(cohort.values, [[25.1, np.nan, np.nan], [np.nan, np.nan, 31.5]])
     assert cohort.not_run.to_numpy().tolist() == [[False, True, False], [False, False, False]]
     assert list(load_cohort(frame, keep_controls=True).values) == list(cells)
+
+
+@pytest.mark.parametrize("code", [-9, -99, -999, 99, 9999])
+def test_a_code_is_never_a_ct(code):
+    frame = pd.DataFrame({"miR-21": [25.5, code], "miR-16": [30.5, 31.5]}, ["a", "b"])
+    np.testing.assert_array_equal(load_cohort(frame, scale="ct").values, [[25.5, 30.5], [np.nan, 31.5]])
+    if code != -9:
+        with pytest.raises(InputError, match="far smaller"):
+            load_cohort(frame, scale="log")
