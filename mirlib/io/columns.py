@@ -68,7 +68,7 @@ def _one_column_each(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Which columns are samples and not measures, counters or the same samples again, and the ids of all columns."""
     plain = [words.worded(heading.replace("AVG_Signal", "Signal")) for heading in headings]
-    is_measure = matches(plain, words.MEASURE) | matches(headings, r"(?i)#|unnamed: \d+|\.\.\.1")
+    is_measure = matches(plain, words.MEASURE) | matches(headings, r"(?i)#|%.*|unnamed: \d+|\.\.\.1")
     if (is_numeric & matches(plain, r".*(mean|avg|average|fc|fold|\bcor(r|relation)?\b|p ?val|padj|fdr).*")).any():
         is_measure |= matches(plain, words.SHORT_STATISTIC)
     is_value, is_suspect = is_numeric & matches(plain, words.LONE_VALUE), matches(plain, words.MEASURE_AMONG_SAMPLES)

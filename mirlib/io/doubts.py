@@ -25,7 +25,7 @@ def settle_doubtful_samples(matrix: Matrix, headings: np.ndarray, known: Known, 
         _refuse_second_copies({*ids[~is_listed]}, file)
         # Ct1 and Ct2 are replicate wells, where CT1 and CT2 may be controls.
         _refuse(ids if matches(ids, r"C[tq][ _.]?\d").all() else ids[:0], file)
-    values = matrix.values.iloc[:, :: matrix.values.shape[1] // 500 + 1].replace([np.inf, -np.inf], np.nan)
+    values = _some_values(matrix)
     _refuse_two_kinds(values[~is_listed], file)
     is_sure = is_listed | matches(ids, words.PUBLIC_SAMPLE)
     is_out, is_doubtful = _judge_by_values(values, is_sure, not matches(aside, words.ROW_NUMBER).all())
@@ -34,8 +34,22 @@ def settle_doubtful_samples(matrix: Matrix, headings: np.ndarray, known: Known, 
         is_doubtful |= ~is_sure & ~matches(ids, rf"{_NUMBERED}|.*[ _.-][A-Z]")
     if not is_listed.any():
         _refuse(ids[is_doubtful & ~is_out], file)
-    is_out |= is_doubtful
-    matrix.note("Not read as samples, because they are unlike the others", ids[is_out])
+    _set_aside(matrix, is_out | is_doubtful)
+
+
+def set_aside_measures(matrix: Matrix, known: Known) -> None:
+    """Where the format or the layout says what the samples are, someone may still have added a total or a mean."""
+    is_sure = known.is_id(matrix.values.index) | matches(matrix.values.index, _NUMBERED)
+    if not is_sure.all():
+        _set_aside(matrix, _judge_by_values(_some_values(matrix), is_sure, has_measures=False)[0])
+
+
+def _some_values(matrix: Matrix) -> pd.DataFrame:
+    return matrix.values.iloc[:, :: matrix.values.shape[1] // 500 + 1].replace([np.inf, -np.inf], np.nan)
+
+
+def _set_aside(matrix: Matrix, is_out: np.ndarray) -> None:
+    matrix.note("Not read as samples, because they are unlike the others", matrix.values.index[is_out])
     matrix.values, matrix.samples = matrix.values[~is_out], matrix.samples[~is_out]
 
 
@@ -54,7 +68,8 @@ def _judge_by_values(values: pd.DataFrame, is_sure: np.ndarray, has_measures: bo
     size, likeness = values.abs().max(axis=1), _likeness(values, is_model)
     is_flat, fractions = values.nunique(axis=1) == 1, _fractions(values)
     is_mixed = (fractions == 0) if (usual := fractions[is_model].median()) > 0.3 else (fractions > 0.3) & (usual == 0)
-    is_odd = is_word & ((values.abs().median(axis=1) > 10 * size[is_model].max()) | (is_flat & ~is_flat.all()))
+    is_apart = (values.abs().median(axis=1) > 10 * size[is_model].max()) | (1000 * size < size[is_model].median())
+    is_odd = is_word & (is_apart | (is_flat & ~is_flat.all()))
     if (~is_word).sum() >= 2:
         for total in (values[~is_word].sum(), values[~is_word].mean()):
             is_odd |= is_word & np.isclose(values, total, rtol=0.01).all(axis=1)
@@ -107,12 +122,12 @@ def _refuse_two_kinds(values: pd.DataFrame, file: str) -> None:
 
 
 def _refuse_second_copies(ids: set[str], file: str) -> None:
-    """The samples come twice if many ids come again under one prefix or suffix, whatever that says."""
+    """The samples come twice if many ids come again under one prefix or suffix, such as a lane's `_L001`."""
     shortest = min(sorted(ids), key=len, default="")
     for again in sorted(name for name in ids if re.search(rf"(^|[\W_]){re.escape(shortest)}($|[\W_])", name))[:20]:
         before, _, after = again.partition(shortest)
         is_common = sum(before + name + after in ids for name in ids) >= max(2, len(ids) / 4)
-        if is_common and not words.means(f"{before}{{}}{after}", words.SECOND_SAMPLE):
+        if is_common and ("L00" in after or not words.means(f"{before}{{}}{after}", words.SECOND_SAMPLE)):
             raise InputError(
                 f"The samples of {file} seem to come twice, as '{shortest}' and '{again}'. Keep the columns of one "
                 "kind. If all are samples, list them in `samples`, or give them ids that are not parts of others."

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from mirlib.cohort import Scale
-from mirlib.errors import InputError
+from mirlib.errors import InputError, listed
 from mirlib.io import long
 from mirlib.io import vocabulary as words
 from mirlib.io.columns import lone_sample, read_samples
+from mirlib.io.doubts import set_aside_measures
 from mirlib.io.grid import Grid, text_grid
 from mirlib.io.matrix import Known, Matrix
 from mirlib.io.numbers import matches
@@ -84,6 +85,7 @@ def _by_feature(
         matrix.note("All their reads are counted for other miRNAs", found[once & ~found.isin(found[rows])].dropna())
         matrix.has_isomirs |= bool(repeats)
         refuse_long(body.take(rows), header, matrix)
+        set_aside_measures(matrix, known)
         if repeats and matrix.values.columns.has_duplicates:
             matrix.values = matrix.values.T.groupby(level=0, sort=False).agg(repeats).T
             matrix.notes.append(f"Where several lines have one name, their {repeats} is taken.")
@@ -268,11 +270,15 @@ def _is_wide(header: np.ndarray) -> bool:
 def read_known(grids: list[Grid], known: Known) -> tuple[Matrix, Grid] | None:
     """The values in the first format that fits any of a file's grids, and that grid."""
     for form in FORMATS:
-        for grid in grids:
-            row = form.header_row(grid)
-            if row is not None and not (form.read is _wells and _is_wide(grid.text(row))):
-                matrix = form.read(grid, row, known)
-                matrix.format, matrix.scale = form.name, matrix.scale or form.scale
-                matrix.is_pcr = True if matrix.scale == "ct" else form.is_pcr
-                return matrix, grid
+        fits = [(grid, row) for grid in grids if (row := form.header_row(grid)) is not None]
+        if fits := [(grid, row) for grid, row in fits if not (form.read is _wells and _is_wide(grid.text(row)))]:
+            if len(fits) > 1 and form.read is _wells and form.is_pcr is not None:
+                raise InputError(
+                    f"Several sheets hold plates: {listed(grid.name for grid, _ in fits)}. "
+                    "Name one of them, or save each as a file in one folder and pass that."
+                )
+            matrix = form.read(*fits[0], known)
+            matrix.format, matrix.scale = form.name, matrix.scale or form.scale
+            matrix.is_pcr = True if matrix.scale == "ct" else form.is_pcr
+            return matrix, fits[0][0]
     return None

@@ -23,8 +23,8 @@ SAMPLE = (
 )
 TARGET = (r"(?i)(target|detector|mirna)([ _.]?name)?|assay\.assay.name", rf"{words.FEATURE_HEADER}|assay\.assay.id")
 CT = (
-    r"(?i)(raw |throughhole\.)?(ct|cq|cp|crt|cт|cʀᴛ|c\(t\))([ _]?value| sybr| fam)?s?|threshold cycle.*",
-    r"(?i)(c[tqт] mean|(avg|mean) c[tq])",
+    r"(?i)(raw |throughhole\.)?(ct|cq|cp|crt|c[т?]|cʀᴛ|c\(t\))([ _]?value| sybr| fam)?s?|threshold cycle.*",
+    r"(?i)(c[tqт?] mean|(avg|mean) c[tq])",
 )
 VALUE = (
     *CT,

@@ -9,7 +9,7 @@ import pandas as pd
 from mirlib.errors import InputError, listed
 from mirlib.io import vocabulary as words
 from mirlib.io.columns import cell_kinds, lone_sample, read_samples
-from mirlib.io.doubts import settle_doubtful_samples
+from mirlib.io.doubts import set_aside_measures, settle_doubtful_samples
 from mirlib.io.features import are_features, set_aside_unlike_genes
 from mirlib.io.grid import Grid
 from mirlib.io.matrix import Known, Matrix, NoValuesError
@@ -73,7 +73,9 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
     matrix.note("Read as facts about the samples", facts.columns)
     is_lost = ~is_feature & (n_numbers > 0) & ~np.isin(np.arange(len(names)), about)
     matrix.note("Not read as features", [name or "values with no name" for name in names[is_lost]])
-    if not is_turned:
+    if is_turned:
+        set_aside_measures(matrix, known)
+    else:
         headings = ids if len({*ids}) > 1 else grid.text(0)
         refuse_long(cells, headings[others], matrix)
         settle_doubtful_samples(matrix, ids[columns], known, grid.name)
@@ -111,7 +113,10 @@ def _take_ids(
     # Row numbers are no facts. A second header line holds the labels, whatever stands in its first cell.
     pattern = words.ROW_NUMBER if grid.turned else f"|{words.FEATURE_HEADER}"
     corner = facts.columns[matches(facts.columns, rf"({pattern})( ?\(\d+\))?") & ~known.is_column(facts.columns)]
-    return ids, facts.drop(columns=corner) if grid.turned else facts.rename(columns=dict.fromkeys(corner[:1], "label"))
+    if grid.turned:
+        return ids, facts.drop(columns=corner)
+    labels = [name for name in corner if facts[name][columns].nunique() < max(3, columns.sum())]
+    return ids, facts if "label" in facts else facts.rename(columns=dict.fromkeys(labels[:1], "label"))
 
 
 def _samples_in_rows(grid: Grid, known: Known) -> tuple[bool, str]:

@@ -122,6 +122,8 @@ COUNTS = {
     "one sample under nothing but units": "miRNA id¦Count¦TPM¦Sequence\n@A¦300¦9.5¦AC\n@B¦20¦0.5¦AG\n",
     "two blanks of one name": "Well,Sample,@A,@B\nA1,S1,300,20\nA2,S2,500,7\nA3,Water,1,0\nA4,Water,0,1\n",
     "an empty column beside a test": "Name,Alias,p-Value,S1,S2\n@A,,0.1,300,500\n@B,,0.2,20,7\n",
+    "a share of the samples": "Name,Code.Class,% above background,S1,S2\n@A,Endogenous,100,300,500\n"
+    "@B,Endogenous,50,20,7\n",
     "a blank": "miRNA,S1,S2,NTC,H2O_1\n@A,300,500,1,2\n@B,20,7,0,1\n",
 }
 
@@ -151,6 +153,8 @@ WELLS = {
     "ID,Name,Type,rConc,Name,Type,Value,Quality,Call\nS1-A1,S1,Unknown,1,@A,Test,25,1,Pass\n"
     "S1-A2,S1,Unknown,1,@B,Test,999,0,Fail\nS2-A1,S2,Unknown,1,@A,Test,30,1,Pass\nS3-A1,W,NTC,1,@A,Test,35,1,Pass\n"
     "S2-A2,S2,Unknown,1,@B,Test,4.1,0.2,Fail\nS2-A3,S2,Unknown,1,@A,Test,11,0.3,Fail\n",
+    "QuantStudio, saved without its Cyrillic letter": "Well,Sample Name,Target Name,C?\n1,S1,@A,25\n2,S1,@B,40\n"
+    "3,S2,@A,30\n",
     "a long table": "Well,Patient,miRNA,Cts\n,S1,@A,25\n,S1,@B,40\n,S2,@A,30\n",
     "a plain table": "Assay,S1,S2\n@A,25,30\n@B,Undetermined,\n",
 }
@@ -159,7 +163,7 @@ WELLS = {
 @pytest.mark.parametrize("layout", WELLS)
 def test_a_well_that_was_never_run_is_not_an_undetected_one(write, layout):
     cohort = load_cohort(write(WELLS[layout]))
-    assert cohort.scale == "ct" and cohort.provenance.notes[0].startswith(f"The format is {layout}")
+    assert cohort.scale == "ct" and cohort.provenance.notes[0].startswith(f"The format is {layout.split(',')[0]}")
     pd.testing.assert_frame_equal(
         cohort.values, pd.DataFrame({A: [25.0, 30], B: np.nan}, ["S1", "S2"]), check_names=False
     )
@@ -204,6 +208,22 @@ def test_a_sign_in_the_headings_is_not_lost(write):
 def test_delta_ct_in_a_column_headed_ct_keeps_its_sign(write):
     cohort = load_cohort(write("Sample,Target,Ct\nS1,@A,-2.5\nS1,@B,0\n"))
     assert cohort.values.to_numpy().tolist() == [[-2.5, 0]]
+
+
+def test_a_workbook_s_second_plate_does_not_go_missing(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for sample in ("S1", "S2"):
+            wells = pd.DataFrame({"Well": [1, 2], "Sample Name": sample, "Target Name": [A, B], "CT": [25.5, 30.5]})
+            wells.to_excel(book, sheet_name=f"plate {sample}", index=False)
+    with pytest.raises(InputError, match=r"Several sheets hold plates.*#plate S2"):
+        load_cohort(tmp_path / "book.xlsx")
+    assert list(load_cohort(f"{tmp_path / 'book.xlsx'}#plate S2").values.index) == ["S2"]
+
+
+def test_a_line_of_accessions_holds_no_labels(write):
+    head, body = "title,a,b,c\n", "ID_REF,GSM1,GSM2,GSM3\n@A,300,500,400\n@B,20,7,9\n"
+    assert "label" not in load_cohort(write(head + body)).samples
+    assert list(load_cohort(write(f"{head}label,x,y,x\n{body}")).labels) == list("xyx")
 
 
 def test_a_folder_of_plates_is_merged_by_sample(write):
@@ -412,6 +432,7 @@ def test_a_ceiling_of_40_shows_ct_though_a_stray_well_passes_it(write):
         ("miRNA,log2FC,Wald.Stats,P.adj\n@A,1.5,3.5,0.1\n@B,0.5,2.5,0.2\n", "may be other measures"),
         ("miRNA,a1,a2,a1 (all variants),a2 (all variants)\n@A,3,5,30,50\n@B,2,7,20,70\n", "come twice"),
         ("miRNA,a1,a2,deseq_a1,deseq_a2\n@A,3,5,30,50\n@B,2,7,20,70\n", "come twice"),
+        ("miRNA,a1_L001,a2_L001,a1,a2\n@A,3,5,30,50\n@B,2,7,20,70\n", "come twice"),
         ("miRNA,Ct1,Ct2,Ct3\n@A,25.1,25.2,25.4\n@B,30.1,30.3,30.2\n", "may be other measures"),
         ("miRNA,lfc_A,padj_A,low_A,low_B,n_loci\n@A,1.5,0.1,30,40,1\n@B,0.5,0.2,3,5,2\n", "may be other measures"),
         ("id,HR,HR.95L,HR.95H,pvalue\n@A,1.5,1.1,2.5,0.1\n@B,0.5,0.2,0.9,0.2\n", "No column"),

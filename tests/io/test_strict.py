@@ -160,9 +160,9 @@ def test_genes_that_are_rounded_to_significant_digits_all_stay():
 
 
 def test_statistics_below_the_samples_are_no_samples(tmp_path):
-    table = counts(6, ["miR-21", "miR-16"])
+    table = counts(6, ["miR-21", "miR-16", "miR-1", "miR-7"])
     footer = table.agg(["mean", "std", "min", "max"]).set_axis(["Mean control", "SD", "Min", "p-value"])
-    pd.concat([table, footer]).to_csv(tmp_path / "a.csv")
+    pd.concat([table, footer, table.sum().to_frame("All").T]).to_csv(tmp_path / "a.csv")
     assert list(load_cohort(tmp_path / "a.csv").values.index) == list(table.index)
 
 
@@ -172,9 +172,10 @@ def test_unnumbered_columns_are_samples_if_their_values_show_it(tmp_path):
     for table in (tissues.assign(Length=22), tissues.apply(rng.permutation)):
         table.to_csv(path)
         assert list(load_cohort(path).values.index) == list(tissues)
-    tissues.assign(Energie=rng.normal(-30, 5, 30)).to_csv(path)
-    with pytest.raises(InputError, match="Energie may be other measures"):
-        load_cohort(path)
+    for measure in (rng.normal(-30, 5, 30), tissues["Brain"] / tissues["Brain"].max()):
+        tissues.assign(Mass=measure).to_csv(path)
+        with pytest.raises(InputError, match="Mass may be other measures"):
+            load_cohort(path)
 
 
 def test_sample_may_head_a_line_of_ids_above_genes(tmp_path):
