@@ -19,7 +19,7 @@ def settle_doubtful_samples(matrix: Matrix, headings: np.ndarray, known: Known, 
     """Where no tool's format says which of the numeric `headings` are samples, the sheet, names or values must."""
     ids = matrix.values.index
     is_listed, aside = known.is_id(ids), headings[~pd.Index(headings).isin(ids)]
-    if is_listed.all() or (len(ids) == 1 and len(aside) == len(headings)):
+    if is_listed.all() or ids.has_duplicates or (len(ids) == 1 and len(aside) == len(headings)):
         return
     if matrix.samples.columns.empty:
         _refuse_second_copies({*ids[~is_listed]}, file)

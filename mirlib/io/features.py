@@ -128,7 +128,7 @@ def set_aside_unlike_genes(matrix: Matrix) -> None:
             matrix.values.index,
         )
         matrix.values = matrix.values.loc[:, ~is_odd]
-    is_open = ~is_sure & ~is_odd if len(names) < 100 else matches(names, "CRP|AFP|ALB|AST")
+    is_open = ~is_odd & ~matches(names, words.IDENTIFIER) if len(names) < 100 else matches(names, "CRP|AFP|ALB|AST")
     matrix.note("Read as genes; name in `covariates` any that is clinical", names[is_open])
 
 

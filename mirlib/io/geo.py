@@ -77,7 +77,7 @@ def parse_series(text: str, name: str, platform: str = "") -> Series:
 
 def _parse_soft(text: str, name: str, platform: str) -> Series:
     blocks = f"\n{text}".split("\n^")
-    fields = [re.findall(r"(?m)^(![^\s]+) = (.*\S|)", block) for block in blocks]
+    fields = [re.findall(r"(?m)^(![^\s]+|#VALUE) = (.*\S|)", block) for block in blocks]
     on_platform = defaultdict(list)
     for block, record in zip(blocks, fields, strict=True):
         if block.startswith("SAMPLE"):
@@ -142,6 +142,9 @@ def series_values(series: Series, folder: Path) -> Matrix:
         raise InputError(f"{series.name}: the table's samples are not those of its !Sample_geo_accession line.")
     matrix = Matrix(values.loc[series.samples.index], series.samples, format="a GEO series")
     matrix.is_pcr = bool(re.search(_PCR, " ".join(line for key in _METHODS for line in series.about.get(key, []))))
+    # The rest of a protocol may describe earlier steps, so only the base of a logarithm is taken from it.
+    protocol = " ".join(line for key in ("data_processing", "#value") for line in series.about.get(key, []))
+    matrix.title = " ".join(re.findall(r"(?i)log ?(?:10|2)", protocol)) if re.search("(?i)log ?10", protocol) else ""
     matrix.species = re.sub(r"(\w)\w* (\w\w).*", r"\1\2", series.about.get("organism_ch1", [""])[0]).lower()
     if platform := series.missing_platform:
         text = series.platform_text

@@ -54,15 +54,6 @@ def refuse_long(margins: Grid, headings: np.ndarray, matrix: Matrix) -> None:
         )
 
 
-def refuse_blocks(names: np.ndarray, file: str) -> None:
-    """Under further headings, a feature's other values may be dCt, an SD or another tissue's, and no replicates."""
-    if len({*names} - {""}) <= 0.8 * len(names):
-        raise InputError(
-            f"{file} gives each feature several times, under further headings such as Ct and dCt, or tumour and "
-            "normal. Keep one line of headings, and one value for each sample and feature."
-        )
-
-
 def mean_of_wells(wells: Any, level: int | list[int]) -> Any:
     """The mean of the replicates that have a value. It is undetected (infinite) only if all that were run are."""
     detected = wells.mask(np.isinf(wells))

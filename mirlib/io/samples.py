@@ -95,10 +95,22 @@ def _id_column(ids: Sequence[str], sheet: pd.DataFrame) -> tuple[str, dict[str, 
     named = [column for column in sheet if means(column, f"{words.SAMPLE_HEADER}|id")]
     is_plain = any({*ids} <= {*sheet[column].tolist()} for column in named)
     pairs = {column: _pair(ids, sheet[column].dropna().tolist()) for column in (named if is_plain else sheet)}
-    named = [column for column in named if pairs[column]]
+    if named and "" in sheet and sheet[""].tolist() == [*map(str, range(len(sheet)))]:
+        # A DataFrame's default index gives only positions, where the sheet has ids of its own.
+        pairs[""] = {}
     # Numbered samples also match row numbers and ages, so there a column headed as an id comes first.
-    candidates = named if named and all(name.isdigit() for name in ids) else list(pairs)
-    column = max(candidates, key=lambda name: (len(pairs[name]), name in named, name != ""), default="")
+    is_numbered = all(name.isdigit() for name in ids)
+    merits = {
+        column: (is_numbered and column in named and bool(found), len(found), column in named, column != "")
+        for column, found in pairs.items()
+    }
+    column = max(merits, key=merits.__getitem__, default="")
+    rivals = [other for other in merits if merits[other] == merits[column] and not sheet[other].equals(sheet[column])]
+    if rivals and len(pairs[column]) == len(ids) > 1 and sheet[[column, *rivals]].map(loose).nunique(axis=1).max() > 1:
+        raise InputError(
+            f"The sample sheet's columns '{column}' and '{rivals[0]}' both hold the matrix's sample ids, in different "
+            "orders. Head the right one 'sample', and the other something else."
+        )
     return column, pairs.get(column, {})
 
 

@@ -17,7 +17,7 @@ MEANINGS: dict[str, str] = {
     "log_rpm": "log2(RPM + 1)",
     "intensity": "any other linear value, such as array signal, copies or 2^-dCt",
     "ct": "Ct or dCt, where lower means more",
-    "log": "any other log2 value or -dCt, where higher means more",
+    "log": "any other log2 value or -dCt, where higher means more; for other bases, log10 or ln",
 }
 # The factor that turns each logarithm into log2.
 _BASES = {"log2": 1.0, "log10": np.log2(10), "ln": np.log2(np.e)}
@@ -88,11 +88,11 @@ def find_scale(matrix: Matrix, expected: str | None = None) -> Finding:
     has_codes = not is_whole and (
         (found == 999).any() or (found == LAST_CYCLE).sum() > max(1, 2 * (found > LAST_CYCLE).sum())
     )
-    is_raw = has_codes or (array == np.inf).any() or said == {"cycles"}
+    is_raw = has_codes or (array == np.inf).any()
     # An array has a probe for U6 too, so there only assay numbers throughout are a sign.
     has_assays = words.are_mirnas(names) and matches(names, words.PCR_ASSAY).mean() > 0.3 * (matrix.is_pcr is False)
     is_pcr = matrix.is_pcr or has_assays or bool(said & {"cycles", "delta", "turned"})
-    if middle >= (19 if is_whole else 12) and (is_pcr or matrix.is_pcr is None):
+    if middle >= (12 if not is_whole and (is_pcr or matrix.is_pcr is None) else 19):
         is_shown = is_raw or (middle >= 19 and (is_pcr or expected == "ct"))
         if is_shown and said <= {"cycles"} and found[found != 999].max() <= 50:
             return ("ct",), f"{span} as PCR cycles do, and the file shows signs of qPCR"
@@ -116,11 +116,12 @@ def find_scale(matrix: Matrix, expected: str | None = None) -> Finding:
         return ("intensity",), f"{span}, too wide for logarithms; pass `scale` rpm if they are part of a table of RPM"
     if is_log_rpm or (is_part and 13 < high <= 20 and (found == 0).mean() > 0.01):
         return ("log_rpm",), "2^x - 1 fits reads per million"
-    if high > 30 or (low >= 0 and np.median(found[found > 0]) < 0.5):
+    if high > 30 or (low >= 0 and np.median(found[found > 0]) < (2 if low and high > 8 else 0.5)):
         return ("intensity", "log", "ct"), f"{span}, which may be linear or logarithms"
     is_array = matrix.is_pcr is False or matches(names, words.ARRAY_PROBE).mean() > 0.5
     # No qPCR panel measures a thousand genes.
-    if not (is_pcr or is_raw) and (is_array or (len(names) >= 1000 and not words.are_mirnas(names))):
+    is_array |= len(names) >= 1000 and not words.are_mirnas(names)
+    if is_array and not (is_pcr or is_raw or "log10" in said):
         return ("log",), f"{span}, and they come from an array or from sequencing"
     choices = ("log", "ct", "log_rpm", "intensity") if low >= 0 else ("log", "ct")
     return choices, f"{span}, and logarithms and dCt point in opposite directions"

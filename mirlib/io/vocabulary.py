@@ -41,7 +41,7 @@ PUBLIC_SAMPLE = rf"{RAW_FILE}|(gsm|[sed]rr)\d+([-_. ].*)?|(tcga|target|gtex)[-._
 SECOND_SAMPLE = r"(?i).*(pre|post|before|after|rep|normal|tumou?r|treated).*|.*\d|[\W_]*\w{0,2}[\W_]*\{\}[\W_]*\w{0,2}"
 # What TCGAbiolinks writes before a barcode.
 TCGA_UNIT = r"^(read_count|reads_per_million_miRNA_mapped)_"
-BLANK = r"(?i)(ntc|nrt|no[ _-]?(rt|template)|water|h2o|blank)([^a-z].*)?"
+BLANK = r"(?i)(ntc|nrt|no[ _-]?(rt|template)|water|h2o|blank)([^a-z].*)?|- ?rt|rt ?-"
 DATE = (
     r"(?i)\d{1,2}[-. ]+(jan|feb|m[aä]r|mrz|apr|sept?|o[ck]t|nov|de[cz])(-\d+)?|(mar|sep|oct|dec)-\d\d"
     r"|\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{2,4}"
@@ -78,7 +78,10 @@ SUMMARY = (
     r"|n_(unmapped|multimapping|nofeature|ambiguous)|\*"
 )
 # What people work out below their samples.
-FOOTER = r"(?i)(mean|average|median|min|max|std|st\w*.?dev\w*|sd|sem|%?cv|p.?val\w*|t.?test|fold)([^a-z]\D*)?"
+FOOTER = (
+    r"(?i)(min|max|std|st\w*.?dev\w*|sd|sem|%?cv|p.?val\w*|t.?test|fold|auc)([^a-z\d]\D*)?"
+    r"|(.*[ _])?(mean|average|median)([ _(].*)?"
+)
 # Worked out from a miRNA's value, and named after it.
 DERIVED = _with_word(
     r"fold|fc|ratio|score|high|low|status|group|cut-?off|positive|rank|\w+ile|sd|sem?|d+c[tq]|δ+c[tq]|delta|rq|norm\w*"
@@ -116,7 +119,7 @@ MEASURE = (
 # One such word is enough in a heading that is not numbered as samples are.
 MEASURE_AMONG_SAMPLES = (
     r"([a-z]+ )*(counts?|reads|[rct]pm|total|sum|number|size|rank|index"
-    r"|abundance|freq(uency)?|percent(age)?|mapp(ed|ing)|copies|level)( [a-z]{2,})*"
+    r"|abundance|freq(uency)?|percent(age)?|mapp(ed|ing)|copies|level)( [a-z]{2,})*|(mean|average|median) .*"
 )
 # What heads the values in the table of a single sample.
 LONE_VALUE = rf"(({UNIT}|read|tags?|freq(uency)?|copies|copy number)( |$))+"

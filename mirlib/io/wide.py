@@ -8,13 +8,14 @@ import pandas as pd
 
 from mirlib.errors import InputError, listed
 from mirlib.io import vocabulary as words
+from mirlib.io.blocks import refuse_blocks
 from mirlib.io.columns import cell_kinds, lone_sample, read_samples
 from mirlib.io.doubts import set_aside_measures, settle_doubtful_samples
 from mirlib.io.features import are_features, set_aside_unlike_genes
 from mirlib.io.grid import Grid
 from mirlib.io.matrix import Known, Matrix, NoValuesError
 from mirlib.io.numbers import MISSING, matches
-from mirlib.io.repeats import refuse_blocks, refuse_long
+from mirlib.io.repeats import refuse_long
 from mirlib.io.samples import id_line, text_table
 from mirlib.io.vocabulary import means
 from mirlib.names import is_control
@@ -62,14 +63,12 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
         )
     if not is_named.any():
         _refuse_false_names(names[is_feature], grid.name)
-    is_inside = is_feature.cumsum().astype(bool) & is_feature[::-1].cumsum().astype(bool)[::-1]
-    is_break = is_inside & ~is_feature & ((n_numbers == 0) | matches(names, words.FEATURE_HEADER))
-    if (title.strip() or is_text[is_feature][:, others & ~columns].any()) if is_turned else is_break.any():
-        refuse_blocks(names[is_feature | (is_nameless & (n_numbers > 0))], grid.name)
+    refuse_blocks(grid, name_column, is_feature, columns, title)
     ids, facts = _take_ids(grid, facts, columns, known, has_header=not is_turned and 0 in about)
     cells = grid.take(is_feature, others)
     matrix = read_samples(cells, names[is_feature], ids[others], facts[others], known)
     matrix.notes.insert(0, f"Samples are in {'rows' if is_turned else 'columns'}, judged by {reason}.")
+    matrix.note("Read as a title, and not as labels", [" ".join(title.split())])
     matrix.note("Read as facts about the samples", facts.columns)
     is_lost = ~is_feature & (n_numbers > 0) & ~np.isin(np.arange(len(names)), about)
     matrix.note("Not read as features", [name or "values with no name" for name in names[is_lost]])

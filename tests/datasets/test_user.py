@@ -127,6 +127,16 @@ def test_ids_that_differ_only_by_zeros_stay_apart():
     assert list(load_cohort(VALUES.set_axis(["007", "7", "70", "07"]), sheet).labels) == list("cadb")
 
 
+def test_a_counter_never_decides_a_join():
+    sheet = pd.DataFrame({"No.": [1, 2, 3, 4], "Patient": [3, 1, 4, 2], "label": list("aabb")})
+    values = VALUES.set_axis(["1", "2", "3", "4"])
+    with pytest.raises(InputError, match=r"'No\.' and 'Patient' both hold"):
+        load_cohort(values, sheet)
+    assert list(load_cohort(values, sheet.rename(columns={"Patient": "sample"})).labels) == list("abab")
+    with pytest.raises(InputError, match="No column of the DataFrame holds"):
+        load_cohort(VALUES.reset_index(drop=True), SHEET.reset_index(drop=True))
+
+
 def test_people_are_grouped_unasked():
     cohort = load_cohort(VALUES, SHEET.assign(**{"Subject ID": ["p1", "P1", "p2", None]}))
     assert list(cohort.patients) == ["007", "p2", "P1", "P1"]

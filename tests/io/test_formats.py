@@ -106,7 +106,7 @@ COUNTS = {
     "a precursor a line": "Precursor,Mature,S1,S2\nhsa-mir-21,@A,300,500\nhsa-mir-16-1,@B,20,7\nhsa-mir-16-2,@B,20,7\n",
     "measures": "miRNA¦readCount¦Quality¦GC content\n@A¦300¦31¦40\n@B¦20¦35¦50\n",
     "limma": "ID,logFC,AveExpr,t,P.Value,adj.P.Val,B,S1,S2\n@A,1.5,3,2,0.1,0.2,-1,300,500\n@B,1,3,2,0.1,0.2,-1,20,7\n",
-    "means of classes": "miRNA,S1,S2,Mean case,case SD,log2FC\n@A,300,500,400,9,1\n@B,20,7,13,2,1\n",
+    "means of classes": "miRNA,S1,S2,Mean Group 1,case SD,log2FC\n@A,300,500,400,9,1\n@B,20,7,13,2,1\n",
     "suffixes": "miRNA,S1_norm,S1_raw,S2_norm,S2_raw\n@A,1.5,300,2.5,500\n@B,0.5,20,0.1,7\n",
     "prefixes": "miRNA,S1,S2,RPM_S1,RPM_S2\n@A,300,500,1.5,2.5\n@B,20,7,0.5,0.1\n",
     "Illumina": "ID_REF¦S1¦Detection Pval¦S2¦Detection Pval\n@A¦300¦0¦500¦0\n@B¦20¦0.1¦7¦0.4\n",
@@ -124,7 +124,7 @@ COUNTS = {
     "an empty column beside a test": "Name,Alias,p-Value,S1,S2\n@A,,0.1,300,500\n@B,,0.2,20,7\n",
     "a share of the samples": "Name,Code.Class,% above background,S1,S2\n@A,Endogenous,100,300,500\n"
     "@B,Endogenous,50,20,7\n",
-    "a blank": "miRNA,S1,S2,NTC,H2O_1\n@A,300,500,1,2\n@B,20,7,0,1\n",
+    "a blank": "miRNA,S1,S2,NTC,H2O_1,-RT\n@A,300,500,1,2,0\n@B,20,7,0,1,0\n",
 }
 
 
@@ -475,6 +475,37 @@ def test_columns_that_nothing_shows_to_be_samples_or_features_are_refused(write,
 def test_repeats_under_further_headings_are_not_averaged(write, text):
     with pytest.raises(InputError, match="gives each feature several times"):
         load_cohort(write(text), scale="ct")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("miRNA,S1,miRNA,S2\n@A,25.5,@B,31.5\n@B,30.5,@A,26.5\n", "in another order"),
+        ("Sample,@A,@B\nS1,25.5,30.5\nSample,@B,@A\nS2,31.5,26.5\n", "in another order"),
+        ("miRNA,S1,S2\n@A,25.5,26.5\n,25.7,26.1\n@B,30.5,31.5\n,30.1,31.2\n", "no name after each feature"),
+    ],
+)
+def test_pasted_values_do_not_land_under_another_name(write, text, cause):
+    with pytest.raises(InputError, match=cause):
+        load_cohort(write(text), scale="ct")
+
+
+@pytest.mark.parametrize(("protocol", "scale"), [("log10 signal", "log"), ("log10, and then log2 ratios", None)])
+def test_a_series_says_the_base_of_its_logarithms(write, protocol, scale):
+    path = write(
+        f"!Sample_geo_accession¦GSM1\n!Sample_data_processing¦{protocol}\n"
+        "!series_matrix_table_begin\nID_REF¦GSM1\n@A¦2.5\n@B¦4.5\n!series_matrix_table_end\n"
+    )
+    if scale:
+        np.testing.assert_allclose(load_cohort(path).values, np.log2([[10**2.5, 10**4.5]]))
+    else:
+        with pytest.raises(InputError, match="in doubt"):
+            load_cohort(path)
+
+
+def test_an_array_s_logarithms_are_not_in_the_range_of_ct(write):
+    with pytest.raises(InputError, match="in doubt"):
+        load_cohort(write("Probe Set ID,S1,S2\n@A,25.5,26.5\n@B,28.5,27.5\n"))
 
 
 def test_repeats_under_one_heading_are_replicates(write):

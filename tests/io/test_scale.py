@@ -55,6 +55,7 @@ def test_a_range_alone_never_decides(seed):
         ("ln copies", 0, None),
         ("log2 fold change", 0, "log"),
         ("Second run", 20, None),
+        ("CT-guided biopsies", 10, None),
     ],
 )
 def test_a_title_is_evidence(tmp_path, title, shift, scale):
@@ -117,3 +118,9 @@ def test_a_code_is_never_a_ct(code):
     if code != -9:
         with pytest.raises(InputError, match="far smaller"):
             load_cohort(frame, scale="log")
+
+
+def test_skewed_ratios_of_many_genes_are_not_taken_for_logarithms():
+    ratios = pd.DataFrame(np.random.default_rng(0).lognormal(0, 0.7, (6, 1200))).add_prefix("ZNF")
+    with pytest.raises(InputError, match="may be linear or logarithms"):
+        load_cohort(ratios)

@@ -264,8 +264,10 @@ def test_rare_sequences_and_other_species_genes_stay_features():
     ],
 )
 def test_samples_whose_names_resemble_measures_stay(tmp_path, ids):
-    counts(4, [f"hsa-miR-{n}" for n in range(20)]).set_axis(ids).T.to_csv(tmp_path / "a.csv")
-    assert list(load_cohort(tmp_path / "a.csv").values.index) == ids
+    table = counts(4, [f"hsa-miR-{n}" for n in range(20)]).set_axis(ids).rename_axis("sample")
+    for layout in (table, table.T):
+        layout.to_csv(tmp_path / "a.csv")
+        assert list(load_cohort(tmp_path / "a.csv").values.index) == ids
 
 
 @pytest.mark.parametrize(
