@@ -125,7 +125,11 @@ class Study:
 
 
 def design_study(
-    cohort: Cohort, case: object = None, control: object = None, reference: Sequence[str] | str | None = None
+    cohort: Cohort,
+    case: object = None,
+    control: object = None,
+    reference: Sequence[str] | str | None = None,
+    mirbase: MirBase | None = None,
 ) -> Study:
     """Keep the classes to compare, screen their samples and assays, and check that they can be cross-validated.
 
@@ -139,8 +143,11 @@ def design_study(
         The classes to compare, as in `choose_classes`.
     reference
         Assays to normalise by, in place of those that `ReferenceNormalizer` would choose.
+    mirbase
+        Finds a reference under its accession or an older name. Without it, names match by spelling alone.
     """
-    known_notes, named = len(cohort.provenance.notes), as_names(reference)
+    known_notes, names, find = len(cohort.provenance.notes), cohort.values.columns, (mirbase or MirBase()).find
+    named = [found for name in as_names(reference) for found in ([name] if name in names else find(name, names))]
     cohort, classes = choose_classes(cohort, case, control, FEWEST_PATIENTS, needs_control=None)
     n_samples, n_features = cohort.values.shape
     if n_samples > MOST_SAMPLES or n_samples * n_features > MOST_VALUES or len(classes) > MOST_CLASSES:

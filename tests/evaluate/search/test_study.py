@@ -1,9 +1,11 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import mirlib as ml
+from mirlib.names import HISTORY_COLUMNS, MirBase
 from tests.no_effect import designs
 from tests.no_effect.designs import changed
 
@@ -128,3 +130,12 @@ def test_markers_that_all_rise_pass_for_rna_input_only_without_an_endogenous_ref
     cohort = changed(cohort, np.outer(designs.is_case(cohort), [-2] * 8 + [0] * 3))
     assert flagged(cohort) == []
     assert flagged(cohort.with_values(cohort.values.iloc[:, [0, 1, 2, 9, 10]])) == ["RNA input"]
+
+
+@pytest.mark.parametrize("spelling", ["hsa-miR-9016-000391_A", "000391_hsa-miR-9016", "MIMAT0000069_st"])
+def test_a_reference_is_found_under_an_older_name_or_its_accession(spelling):
+    releases = {"v10": "hsa-miR-9016", "v22": "hsa-miR-9016-5p"}
+    rows = [(release, "MI0000070", "hsa-mir-9016", "MIMAT0000069", name) for release, name in releases.items()]
+    mirbase = MirBase(pd.DataFrame(rows, columns=HISTORY_COLUMNS))
+    cohort = COHORT.with_values(COHORT.values.rename(columns={COHORT.values.mean().idxmax(): spelling}))
+    assert ml.evaluate.design_study(cohort, reference="hsa-miR-9016-5p", mirbase=mirbase).reference == [spelling]
