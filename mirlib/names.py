@@ -18,12 +18,12 @@ ControlKind = Literal["technical", "spike-in", "endogenous"]
 _CONTROLS: dict[ControlKind, str] = {
     "technical": r"(uni-?sp3|ipc|ppc|ntc|h2o|water|empty|dna-?ctrl|affx|ctrl|(nc[12]|er)-\d{5,})\b|blank|.*corner\d*$"
     r"|(lig-)?(pos|neg)(itive|ative)?-?([a-h]\b|ctrl|control|\d*$)|(hur|mr)-\d$|gi:?\d{6}|e1a-r60|etg\d\d-"
-    r"|(nc|pos|gdna)-[a-z-]*\d{1,4}\b",
-    "spike-in": r".*spike|uni-?sp|mirtc\b|ercc-\d{5}|dmr-\d|(syn-)?(cel|ath|osa)-?(mir|lin|lsy|let)",
+    r"|(nc|pos|gdna)-[a-z-]*\d{1,4}\b|bkgr\b",
+    "spike-in": r".*spike|uni-?sp|mirtc\b|ercc-\d{5}|dmr-\d|(syn-)?(cel?|ath|osa)-?(mir|lin|lsy|let)",
     "endogenous": r"(mamm)?(u6(?!\d)|rnu-?\d|u(4[3-9]|75|87)\b|snor?(rna|[ad])?-?\d|y1$|z30$|(5|5-8|18)s\b)|hk-"
     r"|(gapdh|actb|b2m|rpl19|rplp0)$",
 }
-_BEFORE_A_CONTROL = "hsa|human|snrna"
+_BEFORE_A_CONTROL = "hsa?|human|snrna"
 _CONTROL = re.compile("|".join(_CONTROLS.values()))
 # All names and accessions in miRBase have this, and few of 60,000 genes do.
 _HINT = re.compile(r"mi(r|cro|mat|\d)|let", re.IGNORECASE)
@@ -254,6 +254,6 @@ def _spelling(name: str) -> str:
     if not is_control(name):
         return bare
     bare = re.sub(
-        rf"^({_BEFORE_A_CONTROL}|hk|syn)-|^mamm|^rn(?=u)|-(sn|sno|r)rna$|(?<=cel-mir-39)-3p$|(?<=u6)-1$", "", bare
+        rf"^({_BEFORE_A_CONTROL}|hk|syn)-|^mamm|^rn(?=u)|-?(sn|sno|r)rna$|(?<=cel-mir-39)-3p$|(?<=u6)-1$", "", bare
     )
     return re.sub(r"^snord(?=4[3-9])", "u", bare.replace("-", ""))

@@ -62,7 +62,10 @@ def test_controls():
         ("endogenous", ["001973_U6 rRNA", "RNU44-001094_B", "HK_PPIA", "B2M|0", "SNORD38B", "Ct U6", "Human U6 snRNA"]),
         ("spike-in", ["cel-miR-248|0", "ath-miR159a-000338", "UniSp6 CP", "spike_in-control-2_st", "dmr_285"]),
         ("technical", ["UniSp3 IPC", "POS_A(128)", "LIG_NEG_A|0", "CTRL_ANT1", "AFFX-BioB-5_at", "DarkCorner"]),
-        (None, ["hsa-miR-6", "ERCC1", "U2AF1", "MR1", "CTRL1", "POSTN"]),
+        ("endogenous", ["Hs_RNU6-2_11", "Hs_SNORD61_11"]),
+        ("spike-in", ["Ce_miR-39_1"]),
+        ("technical", ["BkGr-GC10_st"]),
+        (None, ["HS_10", "hsa-miR-6", "ERCC1", "U2AF1", "MR1", "CTRL1", "POSTN"]),
     ],
 )
 def test_kinds_of_control(kind, names):

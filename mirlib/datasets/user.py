@@ -70,6 +70,8 @@ def load_cohort(
     listed_only
         Leave out the samples that the sheet does not list. By default they are refused.
     """
+    if isinstance(label, list | np.ndarray | pd.Series) or isinstance(group, list | np.ndarray | pd.Series):
+        raise InputError("`label` and `group` name columns. Pass the labels themselves as `samples`, indexed by id.")
     matrix, samples, is_required = _downloaded(matrix, samples)
     sheets = {} if samples is None else read_sheets(samples)
     sheet_path = locate(samples)[0] if isinstance(samples, str | Path) else None

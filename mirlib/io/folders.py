@@ -6,6 +6,7 @@ from mirlib.errors import InputError, listed
 from mirlib.io import vocabulary as words
 from mirlib.io.columns import lone_sample
 from mirlib.io.matrix import Known, Matrix
+from mirlib.io.numbers import matches
 from mirlib.io.repeats import mean_of_wells, merge_repeats
 
 
@@ -21,6 +22,12 @@ def join_files(parts: dict[str, Matrix], known: Known) -> Matrix:
     if len(values) == len(parts):
         values.index = samples.index = _ids_of_files(list(parts), values.index, matrix.lists_wells)
     if matrix.lists_wells:
+        # A reference is on every card, so only most of a sample's assays count as a repeat.
+        runs = values.notna().groupby(level=0).sum()
+        repeated = runs.index[(runs > 1).sum(axis=1) > (runs == 1).sum(axis=1)]
+        if len(repeated) > 1 and matches(repeated, r"(?i)sample ?\d+").all():
+            raise InputError(f"Several plates have {listed(repeated, 3)}, the instrument's default names. Rename them.")
+        matrix.note("Averaged over several plates", repeated)
         # A sample's assays may lie on several plates or cards.
         values, samples = mean_of_wells(values, 0), samples.groupby(level=0, sort=False).first()
     else:

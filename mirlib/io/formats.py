@@ -73,7 +73,7 @@ def _by_feature(
         rows, columns = found.notna().to_numpy() & ((body.codes > 0).sum(axis=1) > 1), ids.notna().to_numpy()
         if once:
             rows &= ~pd.DataFrame(body.codes[:, columns]).duplicated().to_numpy()
-        is_above = ids.eq("").sum() > 1 or "Hybridization REF" in grid.text(0)
+        is_above = ids.eq("").sum() > samples.endswith("()") or "Hybridization REF" in grid.text(0)
         above = grid.text(slice(row if is_above else 0))
         facts = text_table(above.T[columns], above[:, 0])
         ids = ids[columns].to_numpy(object)

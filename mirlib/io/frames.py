@@ -22,8 +22,10 @@ def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
 
 def frame_grid(frame: pd.DataFrame, name: str) -> Grid:
     """The cells of a DataFrame under its headings, with its index as the first column."""
+    # pandas numbers the columns where the headings are still in the first row.
+    is_headed = frame.columns.dtype.kind != "i" or frame.empty or not isinstance(frame.iat[0, -1], str)
     frame = _with_index(frame)
-    header = [frame.columns.get_level_values(level) for level in range(frame.columns.nlevels)]
+    header = [frame.columns.get_level_values(level) for level in range(frame.columns.nlevels) if is_headed]
     return cell_grid([*header, *frame.to_numpy(object, na_value=None).tolist()], name)
 
 
@@ -47,7 +49,8 @@ def read_frame(frame: pd.DataFrame, known: Known) -> Matrix | None:
     is_numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes.tolist()], dtype=bool)
     if frame.columns.nlevels > 1 or not (len(frame) and is_numeric.any()):
         return None
-    margins = [frame.index.get_level_values(0), *(frame.iloc[:, place] for place in np.flatnonzero(~is_numeric)[:5])]
+    margins = [*map(frame.index.get_level_values, range(frame.index.nlevels))]
+    margins += [frame.iloc[:, place] for place in np.flatnonzero(~is_numeric)[:5]]
     is_down = any(words.means(margin.name, words.FEATURE_HEADER) for margin in margins[:2])
     is_down |= known.is_id(names[:99].tolist()).mean() > max(0.5, known.is_id(frame.index[:99].tolist()).mean())
     if max(0.1 * is_down, *map(_likeness, margins)) > max(_likeness(names), 0.09):

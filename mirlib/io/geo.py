@@ -21,7 +21,7 @@ from mirlib.io.samples import text_table
 NO_PROBES = "!Platform_data_row_count = 0"
 _FIELDS = {"title": "title", "source_name_ch1": "source", "description": "description"}
 _NAME_COLUMNS = ["mirna_id", "mirna_id_list", "mirna", "gene symbol", "gene_symbol", "symbol", "ilmn_gene", "orf"]
-_METHODS = ["series_type", "data_processing", "hyb_protocol", "scan_protocol"]
+_METHODS = ["series_type", "data_processing", "hyb_protocol", "scan_protocol", "#value"]
 _PCR = r"(?i:RT.?q?PCR|qPCR|real.time PCR|taqman|openarray)|C[tq]\b|(\b|[dΔa])C[TQ]\b"
 
 
@@ -141,7 +141,8 @@ def series_values(series: Series, folder: Path) -> Matrix:
     if sorted(values.index) != sorted(series.samples.index):
         raise InputError(f"{series.name}: the table's samples are not those of its !Sample_geo_accession line.")
     matrix = Matrix(values.loc[series.samples.index], series.samples, format="a GEO series")
-    matrix.is_pcr = bool(re.search(_PCR, " ".join(line for key in _METHODS for line in series.about.get(key, []))))
+    methods = [line for key in _METHODS for line in series.about.get(key, [])]
+    matrix.is_pcr = bool(re.search(_PCR, " ".join(methods + re.findall("_technology = .*", series.platform_text))))
     # The rest of a protocol may describe earlier steps, so only the base of a logarithm is taken from it.
     protocol = " ".join(line for key in ("data_processing", "#value") for line in series.about.get(key, []))
     matrix.title = " ".join(re.findall(r"(?i)log ?(?:10|2)", protocol)) if re.search("(?i)log ?10", protocol) else ""

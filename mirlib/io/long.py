@@ -9,7 +9,7 @@ from mirlib.io import vocabulary as words
 from mirlib.io.columns import lone_sample
 from mirlib.io.grid import Grid
 from mirlib.io.matrix import Matrix, NoValuesError
-from mirlib.io.numbers import NO_SIGNAL, matches
+from mirlib.io.numbers import MISSING, NO_SIGNAL, matches
 from mirlib.io.repeats import mean_of_wells, splitting_columns
 from mirlib.io.samples import text_table
 
@@ -35,10 +35,12 @@ _OF_ONE_SAMPLE = (
     r"(?i)label|class|diagnosis|condition|group|treatment|tissue|visit|time[ _]?(point)?"
     r"|bio(logical)?[ _.]?(group|set|rep).*"
 )
+# As spreadsheets write it in their users' languages.
+_FALSE = r"(?i)false|no?|0|falsch|faux|falso|onwaar|falskt?|usann|fałsz|epätosi|hamis|nepravda|ложь"
+_OMIT = r"(?i)omit(ted)?|exclude[d]?|throughhole\.outlier"
 # A heading, and the entries under it that keep a well out.
 _OMITTED = {
-    r"(?i)omit(ted)?|exclude[d]?|throughhole\.outlier": r"(?i)true|yes|y|1|wahr",
-    r"(?i)include": r"(?i)false|no",
+    r"(?i)include": _FALSE,
     r"(?i)task|content|(sample )?type": r"(?i)(ntc|nrt|nac|std|standard|(neg|pos)\w*[ _]?(ctrl|control))([^a-z].*)?",
 }
 
@@ -65,6 +67,8 @@ def read_long(grid: Grid, header: np.ndarray) -> Matrix:
     for heading, entry in _OMITTED.items():
         for column in np.flatnonzero(matches(header, heading)):
             is_out |= matches(table.iloc[:, column], entry)
+    for column in np.flatnonzero(matches(header, _OMIT)):
+        is_out |= ~matches(table.iloc[:, column].fillna(""), f"{_FALSE}|{MISSING}")
     if "Call" in table:
         # Fluidigm fails a curve of poor quality, and also a well that never rose, which is a result.
         is_out |= matches(table["Call"], "Fail") & ~matches(table.iloc[:, value], "999([.,]0*)?")

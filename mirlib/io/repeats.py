@@ -14,7 +14,10 @@ from mirlib.io.numbers import matches
 # miRBase's FASTA headers, as exceRpt and nf-core/smrnaseq leave them: `hsa-miR-21-5p:MIMAT0000076:Homo:sapiens:...`
 _FASTA_TAIL = r"[:_ .]MI(MAT)?\d{7}[:_ .][A-Z][a-z]+[:_ .][a-z]+[:_ .][^|]*"
 # What may differ between the replicates of one sample.
-_OF_A_WELL = rf"{words.MEASURE}|{words.BATCH}|{words.ISOMIR_HEADER}|(t|tech\w*)? ?rep(licate)?s?( .*)?|experiment.*|"
+_OF_A_WELL = (
+    rf"{words.MEASURE}|{words.BATCH}|{words.ISOMIR_HEADER}|iso( .*)?|mism|add|t[35]"
+    r"|(t|tech\w*)? ?rep(licate)?s?( .*)?|experiment.*|"
+)
 
 
 def splitting_columns(grid: Grid, headings: np.ndarray, names: Any, ids: Any = 0) -> np.ndarray:

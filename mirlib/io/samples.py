@@ -52,7 +52,8 @@ def id_line(facts: pd.DataFrame, known: Known, has_header: bool = False) -> str 
         is_counter = bool(matches(cells, r"\d{1,4}").all())
         is_known = 2 * known.is_id(cells).sum() > len(facts) and not (is_counter and means(name, words.ROW_NUMBER))
         is_unique = len(cells) == len(facts) and cells[~matches(cells, words.BLANK)].is_unique
-        return is_known, is_unique and not is_counter and means(name, words.SAMPLE_HEADER), is_unique, not is_counter
+        is_headed = is_unique and not is_counter and means(name, words.SAMPLE_HEADER)
+        return is_known, is_headed, is_unique, not is_counter, is_counter and name != ""
 
     def may_be_ids(name: str) -> bool:
         n_distinct = facts[name].nunique()
@@ -95,7 +96,7 @@ def _id_column(ids: Sequence[str], sheet: pd.DataFrame) -> tuple[str, dict[str, 
     named = [column for column in sheet if means(column, f"{words.SAMPLE_HEADER}|id")]
     is_plain = any({*ids} <= {*sheet[column].tolist()} for column in named)
     pairs = {column: _pair(ids, sheet[column].dropna().tolist()) for column in (named if is_plain else sheet)}
-    if named and "" in sheet and sheet[""].tolist() == [*map(str, range(len(sheet)))]:
+    if named and "" in sheet and {*sheet[""]} == {*map(str, range(len(sheet)))}:
         # A DataFrame's default index gives only positions, where the sheet has ids of its own.
         pairs[""] = {}
     # Numbered samples also match row numbers and ages, so there a column headed as an id comes first.
@@ -125,7 +126,9 @@ def join(matrix: Matrix, sheets: dict[str, pd.DataFrame], required: bool, listed
     fits = [
         fit for fit in fits if fit[1] is spellings[0] or not fit[1][0].isdigit() or means(fit[2], words.SAMPLE_HEADER)
     ]
-    name, ids, column, pairs = max(fits, key=lambda fit: len(fit[3]))
+    name, ids, column, pairs = max(
+        fits, key=lambda fit: (len(fit[3]), fit[2] in others and others[fit[2]].tolist() == fit[1])
+    )
     if not required and 2 * len(pairs) < len(ids):
         return matrix.note("Not used, for lack of the matrix's sample ids", sheets)
     sheet = sheets[name]

@@ -22,7 +22,10 @@ _TABLE = re.compile(
     re.IGNORECASE,
 )
 # Among a run's many tables, these hold the values.
-_PREFERRED = r".*((miRNA|\b)mature_sense\.(txt|grouped)|miR\.Counts\.csv|\bmirtop\.tsv|Well Results?\.csv|\.rcc)(\.gz)?"
+_PREFERRED = (
+    r".*((miRNA|\b)mature_sense\.(txt|grouped)|miR\.Counts\.csv|\bmirtop\.tsv|\.rcc"
+    r"|(Well|Cq) Results?(_\d)?\.\w+)(\.gz)?"
+)
 
 
 def locate(given: object) -> tuple[Path, str]:

@@ -137,6 +137,18 @@ def test_a_counter_never_decides_a_join():
         load_cohort(VALUES.reset_index(drop=True), SHEET.reset_index(drop=True))
 
 
+def test_a_sorted_sheet_s_old_index_is_no_id():
+    table = VALUES.set_axis(range(1001, 1005)).reset_index(names="Unnamed: 0")
+    sheet = pd.DataFrame({"sample": range(1001, 1005), "label": list("abcd")}, [2, 0, 3, 1])
+    assert list(load_cohort(table, sheet).labels) == list("abcd")
+
+
+def test_dataframes_as_pandas_leaves_them(write):
+    long = VALUES.rename_axis(index="sample", columns="target").stack().to_frame("value")
+    for frame in (pd.read_csv(write(VALUES.to_csv()), header=None), pd.read_csv(write(CSV)).T, long):
+        assert_same(load_cohort(frame, SHEET))
+
+
 def test_people_are_grouped_unasked():
     cohort = load_cohort(VALUES, SHEET.assign(**{"Subject ID": ["p1", "P1", "p2", None]}))
     assert list(cohort.patients) == ["007", "p2", "P1", "P1"]
@@ -228,6 +240,7 @@ def test_bad_matrices(write, text, message):
         (pd.concat([SHEET, SHEET[:1].assign(age=1)]), {}, "repeat in the DataFrame.*<script>"),
         (SHEET, {"label": "diagnossis"}, "Did you mean 'diagnosis'"),
         (SHEET, {"label": "diagnosis", "group": "diagnosis"}, "both name"),
+        (None, {"label": SHEET["diagnosis"]}, "Pass the labels themselves as `samples`"),
         (None, {"label": "diagnosis"}, "Pass the sample sheet"),
         ("absent.csv", {}, "Cannot open /.*absent.csv"),
     ],

@@ -117,6 +117,8 @@ COUNTS = {
     "A01,S1,@B,20,OK,70\nB01,NTC,@A,1,OK,3\n",
     "nSolver's collector, which writes no header": "File Name,,,S1,S2\nFOV Count,,,280,280\n"
     "Positive,POS_A,ERCC_1,9,9\nEndogenous1,@A,MIMAT0000076,300,500\nEndogenous2,@B,MIMAT0000069,20,7\n",
+    "the collector's one lane": "File name,,,S1\nFOV Count,,,280\nCode Class,Name,Accession,\n"
+    "Endogenous1,@A,n,300\nEndogenous1,@B,n,20\n",
     "lines without names": "name,S1,S2\n@A,300,500\nNA,1,2\n@B,20,7\nNA,3,4\n",
     "the places of arms": "name,5p start,3p end (human),hg19_start,S1,S2\n@A,21,70,9,300,500\n@B,8,61,4,20,7\n",
     "one sample under nothing but units": "miRNA id¦Count¦TPM¦Sequence\n@A¦300¦9.5¦AC\n@B¦20¦0.5¦AG\n",
@@ -220,6 +222,33 @@ def test_a_workbook_s_second_plate_does_not_go_missing(tmp_path):
     assert list(load_cohort(f"{tmp_path / 'book.xlsx'}#plate S2").values.index) == ["S2"]
 
 
+def test_default_names_on_several_plates_are_not_one_sample(write):
+    for plate in "ab":
+        path = write("Well,Sample Name,Target Name,CT\n1,Sample 1,@A,25\n2,Sample 2,@A,30\n", f"plates/{plate}.csv")
+    with pytest.raises(InputError, match="default names"):
+        load_cohort(path.parent)
+
+
+def test_a_well_is_omitted_in_any_language(write):
+    text = "Well;Omit;Sample Name;Target Name;CT\n1;VRAI;S1;@A;10\n2;FAUX;S1;@A;25\n3;;S1;@A;27\n"
+    assert load_cohort(write(text)).values.loc["S1", A] == 26
+
+
+def test_a_sheet_joins_the_id_that_shares_its_heading(write):
+    path = write("Sample ID,1,2,3\nSample Name,3,1,2\n@A,300,500,400\n@B,20,7,9\n")
+    for heading, labels in (("Sample ID", "abc"), ("Sample Name", "cab")):
+        assert "".join(load_cohort(path, pd.DataFrame({heading: [1, 2, 3], "label": list("abc")})).labels) == labels
+
+
+def test_a_platform_may_be_the_only_sign_of_qpcr(write):
+    text = (
+        "^SERIES = GSE1\n^PLATFORM = GPL1\n!Platform_technology = RT-PCR\n^SAMPLE = GSM1\n!Sample_platform_id = GPL1\n"
+        "!sample_table_begin\nID_REF¦VALUE\n@A¦-2.5\n@B¦4.5\n!sample_table_end\n"
+    )
+    with pytest.raises(InputError, match="in doubt"):
+        load_cohort(write(text))
+
+
 def test_a_line_of_accessions_holds_no_labels(write):
     head, body = "title,a,b,c\n", "ID_REF,GSM1,GSM2,GSM3\n@A,300,500,400\n@B,20,7,9\n"
     assert "label" not in load_cohort(write(head + body)).samples
@@ -265,6 +294,11 @@ def test_excerpt_folders_name_their_samples(write):
         )
         write("ReferenceID¦multimapAdjustedReadCount\ntRNA-1¦5\n", f"out/{sample}/readCounts_tRNA_sense.txt")
     assert load_cohort(path.parents[1]).values[A].to_dict() == {"S1": 191, "S2": 191}
+
+
+def test_the_same_isomirs_of_every_mirna_are_no_samples(write):
+    lines = "".join(f"u{n}{end},miR-{n},v,{end},{100 + n}\n" for n in range(12) for end in (0, -1))
+    assert load_cohort(write(f"UID,miRNA,Variant,iso_3p,S1\n{lines}")).values.loc["S1", "miR-3"] == 206
 
 
 def test_idxstats_gives_the_mapped_reads(write):
