@@ -37,7 +37,10 @@ def read_samples(grid: Grid, names: np.ndarray, ids: np.ndarray, facts: pd.DataF
     else:
         is_sample, ids = _one_column_each(grid, ids, is_sample, known)
     if not is_sample.any():
-        raise NoValuesError(f"No column of {grid.name} is a sample. Its columns are: {listed(headings, 20)}.")
+        raise NoValuesError(
+            f"No column of {grid.name} is a sample. Its columns are: {listed(headings, 20)}. "
+            "Give each sample one column of plain numbers, headed by its id alone."
+        )
     if len(nameless := np.flatnonzero(is_sample & (ids == ""))):
         place = grid.place(int(is_number[:, nameless[0]].argmax()), nameless[0])
         raise InputError(f"{place} has a value with no sample id. Add the id, or remove the extra cell.")
@@ -74,23 +77,34 @@ def _one_column_each(
     is_value, is_suspect = is_numeric & matches(plain, words.LONE_VALUE), matches(plain, words.MEASURE_AMONG_SAMPLES)
     is_measure |= is_value | is_suspect & (is_value.any() or (is_numeric & ~is_measure & ~is_suspect).sum() >= 2)
     is_measure &= ~matches(headings, words.RAW_FILE)
-    # Row numbers are whole, and rise all the way. Three cells do that by chance, so they need a heading that fits.
-    for column in np.flatnonzero(is_numeric)[:5]:
-        cells = pd.to_numeric(grid.text(slice(50), column), errors="coerce")
-        is_rising = cells.dtype.kind == "i" and (np.diff(cells) > 0).all()
-        is_counter = is_rising and len(cells) >= 8 and (np.diff(cells) == 1).all()
-        is_measure[column] |= is_rising and (is_counter or means(headings[column], f"{words.ROW_NUMBER}|x"))
+    numeric = np.flatnonzero(is_numeric)
+    for column in {*numeric[:5], *numeric[-1:]}:
+        is_measure[column] |= _is_counter(grid, column, headings[column])
+    stems = np.array([*map(words.without_unit, headings)], dtype=object)
+    # SD may be stable disease, but not where the same id comes without it.
+    bases = [words.without_unit(re.sub(r"(?i)[ _.](sd|sem?)$", "", heading)) for heading in headings]
+    is_measure |= (stems != bases) & pd.Index(bases).isin(stems[stems != ""])
     is_sample = is_numeric & (~is_measure | known.is_id(headings))
     rank = np.array([words.unit_rank(heading) for heading in headings])
     if not is_sample.any():
         # The only sample of a file is in the column that is headed as its value. Beside a test, that is a group's.
         is_value &= (rank == rank[is_value].min(initial=len(words.UNITS))) & ~matches(plain, words.COMPARISON).any()
         return is_value & (is_value.sum() == 1), np.where(is_value, lone_sample(grid.name), headings)
-    stems = np.array([*map(words.without_unit, headings)], dtype=object)
     n_headings = pd.Series(headings[is_sample]).groupby(stems[is_sample]).nunique()
     is_twice = is_sample & (n_headings.reindex(stems).to_numpy() > 1) & ~(known.is_id(headings) & (stems != headings))
     is_first = rank == rank[is_twice].min(initial=len(words.UNITS))
     return is_sample & (~is_twice | is_first), np.where(is_twice, stems, headings)
+
+
+def _is_counter(grid: Grid, column: int, heading: str) -> bool:
+    """Row numbers are whole, and leave no gap in any order. With gaps, they must rise and have a heading that fits."""
+    if len(np.unique(grid.codes[:, column])) < len(grid.codes):
+        return False
+    cells = pd.to_numeric(grid.text(columns=column), errors="coerce")
+    if cells.dtype.kind != "i":
+        return False
+    is_headed = means(heading, f"{words.ROW_NUMBER}|x") and (np.diff(cells) > 0).all()
+    return bool(is_headed or np.ptp(cells) + 1 == len(cells) >= 8)
 
 
 def _refuse_short_lines(grid: Grid) -> None:

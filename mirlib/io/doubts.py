@@ -40,6 +40,8 @@ def settle_doubtful_samples(matrix: Matrix, headings: np.ndarray, known: Known, 
 def set_aside_measures(matrix: Matrix, known: Known) -> None:
     """Where the format or the layout says what the samples are, someone may still have added a total or a mean."""
     is_sure = known.is_id(matrix.values.index) | matches(matrix.values.index, _NUMBERED)
+    is_label = matches(matrix.samples.columns, words.LABEL_HEADER) | known.is_column(matrix.samples.columns)
+    is_sure |= matrix.samples.loc[:, is_label].notna().to_numpy().any(axis=1)
     if not is_sure.all():
         _set_aside(matrix, _judge_by_values(_some_values(matrix), is_sure, has_measures=False)[0])
 

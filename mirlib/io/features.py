@@ -25,7 +25,8 @@ _NAME = re.compile(
 _PLAIN = r"(hsa-)?(miR|mir|let)-\d+[a-z]*(-\d)?(-[35]p)?"
 # What a tool adds to tell one sequence or probe from another.
 _VARIANT = (
-    r"(?i).*(\d\D*\d|star|iso|snp|variant|pre|hairpin|hp|rev).*|[\W_]*([acgtu]+|as|([sx]_)?[as]t|[a-z]|\d|)[\W_]*"
+    r"(?i).*(\d\D*\d|star|iso|snp|variant|pre|hairpin|hp|rev|_[lr][-+]\d).*"
+    r"|[\W_]*([acgtu]+|as|([sx]_)?[as]t|[a-z]|\d|)[\W_]*"
 )
 _START = re.compile(r"^(?:[A-Za-z]+[_. ])?")
 _SPECIES = re.compile(r"(?<![a-z])(?!pre|pri|new)([a-z]{3,4}\d?)[-_.]?(?:mir|let|lin|bantam)", re.IGNORECASE)

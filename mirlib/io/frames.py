@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mirlib.errors import InputError
+from mirlib.errors import InputError, listed
 from mirlib.io import files
 from mirlib.io import vocabulary as words
 from mirlib.io.features import are_features, set_aside_unlike_genes
@@ -53,8 +53,14 @@ def read_frame(frame: pd.DataFrame, known: Known) -> Matrix | None:
     margins += [frame.iloc[:, place] for place in np.flatnonzero(~is_numeric)[:5]]
     is_down = any(words.means(margin.name, words.FEATURE_HEADER) for margin in margins[:2])
     is_down |= known.is_id(names[:99].tolist()).mean() > max(0.5, known.is_id(frame.index[:99].tolist()).mean())
-    if max(0.1 * is_down, *map(_likeness, margins)) > max(_likeness(names), 0.09):
+    if max(0.1 * is_down, *map(_likeness, margins)) > max(likeness := _likeness(names), 0.09):
         return None
+    is_open = not (frame.index.name or known.ids or likeness) and len(frame) > len(names)
+    if is_open and words.n_stems(names[:99]) <= 4 and words.are_symbols(frame.index[:99].astype("str")):
+        raise InputError(
+            f"The DataFrame's rows ({listed(frame.index, 3)}) seem to be genes, and samples belong there. "
+            "Transpose it with `.T`, or name its index 'sample' if they are samples."
+        )
     is_feature = are_features(names.to_numpy(object), is_numeric | matches(names, words.FEATURE), known)
     if not is_feature.any() or (is_feature & ~is_numeric).any():
         return None

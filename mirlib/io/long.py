@@ -36,7 +36,7 @@ _OF_ONE_SAMPLE = (
     r"|bio(logical)?[ _.]?(group|set|rep).*"
 )
 # As spreadsheets write it in their users' languages.
-_FALSE = r"(?i)false|no?|0|falsch|faux|falso|onwaar|falskt?|usann|fałsz|epätosi|hamis|nepravda|ложь"
+_FALSE = r"(?i)false|no?|0|unchecked|falsch|faux|falso|onwaar|falskt?|usann|fałsz|epätosi|hamis|nepravda|ложь"
 _OMIT = r"(?i)omit(ted)?|exclude[d]?|throughhole\.outlier"
 # A heading, and the entries under it that keep a well out.
 _OMITTED = {

@@ -16,7 +16,7 @@ from mirlib.io.matrix import Known, Matrix
 from mirlib.io.numbers import MISSING, is_number, matches, to_numbers
 from mirlib.io.vocabulary import loose, means
 
-_ENDINGS = r"bam|sam|txt|fastq|fq|gz|rcc|cel|sorted|trimmed|counts?|raw|reads|umis|mature|rma|dabg|signal"
+_ENDINGS = r"bam|sam|txt|fastq|fq|gz|rcc|cel|sorted|trimmed|counts?|raw|reads|umis|mature|rma|dabg|signal|c[tq]"
 _ID_HEADER = f"{words.SAMPLE_HEADER}|{words.PATIENT_HEADER}|{words.ROW_NUMBER}|id(_ref)?"
 _NOT_AN_ID = rf"{words.DATE}|\d+[.,]\d*[1-9]"
 # Ever looser spellings of an id. Each pairs only the ids that are left, and only one with one.

@@ -21,7 +21,7 @@ MEANINGS: dict[str, str] = {
 }
 # The factor that turns each logarithm into log2.
 _BASES = {"log2": 1.0, "log10": np.log2(10), "ln": np.log2(np.e)}
-_DELTA = r"(delta[ _]?|[δ∆]|\bd)+[ _]?c[tq]"
+_DELTA = r"(delta[ _]?|[δ∆]|\bd+)+[ _]?c[tq]"
 # What a title or a heading may say of the values. Each phrase counts for the first entry that it fits.
 _SAYINGS = {
     "linear": rf"2\W{{0,3}}[-^]\W*({_DELTA})|copies|copy n|concentration|\brq\b",
@@ -116,7 +116,7 @@ def find_scale(matrix: Matrix, expected: str | None = None) -> Finding:
         return ("intensity",), f"{span}, too wide for logarithms; pass `scale` rpm if they are part of a table of RPM"
     if is_log_rpm or (is_part and 13 < high <= 20 and (found == 0).mean() > 0.01):
         return ("log_rpm",), "2^x - 1 fits reads per million"
-    if high > 30 or (low >= 0 and np.median(found[found > 0]) < (2 if low and high > 8 else 0.5)):
+    if high > 30 or (low >= 0 and np.median(found[found > 0]) < (1.5 if low else 0.5)):
         return ("intensity", "log", "ct"), f"{span}, which may be linear or logarithms"
     is_array = matrix.is_pcr is False or matches(names, words.ARRAY_PROBE).mean() > 0.5
     # No qPCR panel measures a thousand genes.
@@ -162,7 +162,8 @@ def on_scale(matrix: Matrix, scale: str) -> tuple[Scale, pd.DataFrame | None]:
     is_undetected = np.isinf(array)
     if scale == "ct":
         # A dCt may be 0 or -1, but a raw Ct may not.
-        is_undetected |= np.isin(array, NO_SIGNAL if _middle_cycle(_measured(array)) else CODES)
+        is_raw = _middle_cycle(_measured(array)) >= 12 and "delta" not in _said(matrix.title)
+        is_undetected |= np.isin(array, NO_SIGNAL if is_raw else CODES)
         if matrix.lists_wells or is_undetected.any() or (array == LAST_CYCLE).any():
             skipped = matrix.values.isna()
         is_undetected |= array >= LAST_CYCLE

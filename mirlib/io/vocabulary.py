@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from functools import lru_cache
+from itertools import islice
 
 from mirlib.io.numbers import matches
 
@@ -56,7 +57,7 @@ FEATURE_HEADER = (
     rf"(?i)#?(mirna|mir|microrna|gene|probe([ _]?set)?|feature|target|detector|assay)s?{_END}|id_ref|symbol"
 )
 LABEL_HEADER = r"(?i)label|class|diagnosis|condition|(sample )?group|disease([ _.]stat(e|us))?|status|phenotype|outcome"
-ISOMIR_HEADER = r"(?i).*(sequence|isomir|isoform|variant).*|seq|read|uid"
+ISOMIR_HEADER = r"(?i).*(sequence|isomir|isoform|variant).*|(.*[ _.])?seq|read|tag|uid"
 WELL = r"(?i)well( position)?|pos(ition)?"
 ROW_NUMBER = r"(?i)|unnamed: 0|\.\.\.1|index|#|no\.?|nr\.?|row|number"
 BATCH = _with_word(
@@ -154,6 +155,15 @@ def are_mirnas(names: Collection[str]) -> bool:
     """Whether these name miRNAs, perhaps among clinical numbers. A table of genes has a few, such as MIR21."""
     is_short_list = len(names) < 100 and matches(names, SPELT_OUT_MIRNA).any()
     return bool(is_short_list or matches(names, MIRNA).sum() >= 0.2 * len(names))
+
+
+def n_stems(names: Collection[str]) -> int:
+    return len({re.sub(r"\d+", "", name) for name in names})
+
+
+def are_symbols(names: Collection[str]) -> bool:
+    first = [*islice(names, 99)]
+    return bool(n_stems(first) > max(5, len(first) / 2) and matches(first, r"[A-Z][A-Z\d-]{2,9}").mean() > 0.6)
 
 
 @lru_cache(maxsize=2**16, typed=True)

@@ -1,6 +1,5 @@
 """Any wide table, read strictly: its orientation, its features' names and its samples' ids."""
 
-import re
 from collections import Counter
 
 import numpy as np
@@ -133,35 +132,30 @@ def _samples_in_rows(grid: Grid, known: Known) -> tuple[bool, str]:
     in_top, in_left = (found.sum() / max(len(found), 1) for found in (in_top, in_left))
     if max(in_top, in_left) > 0.5 and in_top != in_left:
         return bool(in_left > in_top), "the samples' ids"
-    if means(top[0], words.FEATURE_HEADER):
-        return False, f"the heading '{top[0]}'"
+    # The names may follow a column of row numbers, and then are text that seldom repeats.
+    first = int(width > 2 and not top[0] and 2 * len({*grid.codes[:, 1][~grid.numeric[grid.codes[:, 1]]]}) > height)
+    if means(top[first], words.FEATURE_HEADER):
+        return False, f"the heading '{top[first]}'"
     if (known.is_column(top) | matches(top, words.LABEL_HEADER))[1:].any():
         return True, "a column of labels"
     if height > 4 and (known.is_column(left) | matches(left, _ABOUT_SAMPLES))[left != top[0]].any():
         return False, "a line of labels or ids"
     # `sample` may also head the line of ids, above a list of genes.
-    is_list = (height > max(1000, 3 * width) and _n_stems(left) > 300) or _are_symbols(left) > _are_symbols(top)
+    is_list = (height > max(1000, 3 * width) and words.n_stems(left) > 300) or words.are_symbols(
+        left
+    ) > words.are_symbols(top)
     is_headed = matches(top[:3], f"{_ABOUT_SAMPLES}|{words.PATIENT_HEADER}")
     is_headed[1:] &= ~grid.numeric[grid.codes[-1, 1:3]]
     if not is_list and (known.is_column(top)[0] or is_headed.any()):
         return True, f"the heading '{top[is_headed.argmax()]}'"
     # Samples are numbered under a few stems (S1, S2), which genes are not.
-    few, many = (_n_stems(ids[1:]) for ids in sorted((top, left), key=len))
+    few, many = (words.n_stems(ids[1:]) for ids in sorted((top, left), key=len))
     if max(height, width) < 3 * min(height, width) or (max(height, width) < 1000 and not few <= 4 < many):
         raise NoValuesError(
             f"Nothing in {grid.name} shows whether its rows are samples or features. "
             "Head its first column 'sample' or 'gene', or pass the sample sheet as `samples`."
         )
     return height < width, "the table's shape. If that is wrong, head the first column 'sample' or 'gene'"
-
-
-def _n_stems(names: np.ndarray) -> int:
-    return len({re.sub(r"\d+", "", name) for name in names})
-
-
-def _are_symbols(names: np.ndarray) -> bool:
-    first = names[:99]
-    return bool(_n_stems(first) > max(5, len(first) / 2) and matches(first, r"[A-Z][A-Z\d-]{2,9}").mean() > 0.6)
 
 
 def _name_column(grid: Grid) -> int:

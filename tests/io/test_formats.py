@@ -126,6 +126,8 @@ COUNTS = {
     "an empty column beside a test": "Name,Alias,p-Value,S1,S2\n@A,,0.1,300,500\n@B,,0.2,20,7\n",
     "a share of the samples": "Name,Code.Class,% above background,S1,S2\n@A,Endogenous,100,300,500\n"
     "@B,Endogenous,50,20,7\n",
+    "each sample's SD": "miRNA,S1,S1 SD,S2,S2_SD\n@A,300,1,500,2\n@B,20,3,7,1\n",
+    "isomiRs under another heading": "miRNA,read_seq,S1\n@A,ACG,200\n@A,ACGT,100\n@B,TTG,20\n",
     "a blank": "miRNA,S1,S2,NTC,H2O_1,-RT\n@A,300,500,1,2,0\n@B,20,7,0,1,0\n",
 }
 
@@ -230,7 +232,7 @@ def test_default_names_on_several_plates_are_not_one_sample(write):
 
 
 def test_a_well_is_omitted_in_any_language(write):
-    text = "Well;Omit;Sample Name;Target Name;CT\n1;VRAI;S1;@A;10\n2;FAUX;S1;@A;25\n3;;S1;@A;27\n"
+    text = "Well;Omit;Sample Name;Target Name;CT\n1;VRAI;S1;@A;10\n2;FAUX;S1;@A;25\n3;;S1;@A;27\n4;Unchecked;S1;@A;26\n"
     assert load_cohort(write(text)).values.loc["S1", A] == 26
 
 

@@ -45,6 +45,7 @@ def test_a_range_alone_never_decides(seed):
         ("ΔCt against U6", 0, "ct"),
         ("Copies per µl", 20, "intensity"),
         ("2^-ΔΔCt", 0, "intensity"),
+        ("2^(-ddCt)", 0, "intensity"),
         ("RMA, log2", 0, "log"),
         ("-ΔCt", 0, None),
         ("40-Ct", 10, None),
@@ -124,3 +125,8 @@ def test_skewed_ratios_of_many_genes_are_not_taken_for_logarithms():
     ratios = pd.DataFrame(np.random.default_rng(0).lognormal(0, 0.7, (6, 1200))).add_prefix("ZNF")
     with pytest.raises(InputError, match="may be linear or logarithms"):
         load_cohort(ratios)
+
+
+def test_a_reference_s_own_delta_ct_of_zero_is_no_code():
+    frame = pd.DataFrame({"miR-16": 0.0, "miR-21": [6.5, 7.5], "miR-1": [11.5, 9.5]}, ["a", "b"])
+    np.testing.assert_array_equal(load_cohort(frame, scale="ct").values, frame)

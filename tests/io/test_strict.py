@@ -86,6 +86,27 @@ def test_a_dataframe_is_taken_as_given():
     pd.testing.assert_frame_equal(load_cohort(frame).values, frame, check_names=False, check_dtype=False)
 
 
+def test_a_dataframe_with_genes_in_rows_is_turned_by_its_heading_or_refused():
+    table = counts(4, GENES[:-1])
+    assert list(load_cohort(table.T.reset_index(names="gene")).values) == GENES[:-1]
+    with pytest.raises(InputError, match="seem to be genes"):
+        load_cohort(table.T)
+    assert len(load_cohort(table.T.rename_axis("sample")).values) == len(GENES) - 1
+
+
+def test_a_counter_is_no_sample_in_any_order(tmp_path):
+    table = counts(6, [f"hsa-miR-{n}" for n in range(10)]).T
+    table.assign(Lfd1=range(1, 11)).sort_values("S0").to_csv(tmp_path / "a.csv")
+    assert list(load_cohort(tmp_path / "a.csv").values.index) == list(table)
+
+
+def test_a_labelled_row_is_a_sample_whatever_its_values(tmp_path):
+    table = counts(6, [f"hsa-miR-{n}" for n in range(20)]).rename({"S5": "Control"})
+    table.loc["Control"] = 1
+    table.assign(label=list("aaabbb")).to_csv(tmp_path / "a.csv")
+    assert list(load_cohort(tmp_path / "a.csv").values.index) == list(table.index)
+
+
 def test_a_file_whose_shape_is_its_only_sign_is_refused(tmp_path):
     counts(400, [f"G{n}" for n in range(60)]).to_csv(tmp_path / "a.csv")
     with pytest.raises(InputError, match="samples or features"):
@@ -129,6 +150,7 @@ def test_mirnas_that_are_all_derived_alike_are_features():
         (["miR-21_count", "miR-16_count"], ["miR-21_tpm", "miR-16_tpm"]),
         (["miR-21_serum", "miR-21_saliva", "miR-17/miR-106a", "miR-17"], []),
         (["miR-21", "miR-21*", "miR-21-star", "miR-21_iso_3p:-1", "miR-21_AAA", "mmu-miR-21", "pre-miR-21"], []),
+        (["hsa-miR-21-5p", "hsa-miR-21-5p_R+1", "hsa-miR-21-5p_L-1"], []),
         ([gene.lower() for gene in GENES[:-1]], ["hormone_therapy", "cohort", "cellularity", "tp53_mut"]),
         (GENES, ["LYMPH_NODES", "CHEMOTHERAPY", "CA125", "futime", "PC1"]),
         ([f"mRNA_{gene}" for gene in [*GENES[:-1], "PTEN"]], ["blood_sugar"]),
