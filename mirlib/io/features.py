@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
 from mirlib.cohort import Scale
-from mirlib.errors import InputError
+from mirlib.errors import InputError, listed
 from mirlib.io import vocabulary as words
 from mirlib.io.matrix import Known, Matrix
 from mirlib.io.numbers import MISSING, matches
@@ -95,10 +96,11 @@ def _are_genes(names: np.ndarray) -> np.ndarray:
     return is_symbol | is_mouse & (is_mouse.sum() >= 3) if 2 * is_symbol.sum() >= is_gene.sum() else is_gene
 
 
-def set_aside_unlike_genes(matrix: Matrix) -> None:
+def set_aside_unlike_genes(matrix: Matrix, headings: Collection[str] = ()) -> None:
     """Move to the sample table what passes for a gene by its name, but holds codes, or is rounded unlike the genes.
 
-    Sequences, and symbols with a digit such as TP53, show what genes look like in this table.
+    Sequences, and symbols with a digit such as TP53, show what genes look like in this table. Where samples are in
+    rows, `headings` are those of all the columns.
     """
     names, array = matrix.values.columns, matrix.values.to_numpy()
     if words.are_mirnas(names):
@@ -129,8 +131,21 @@ def set_aside_unlike_genes(matrix: Matrix) -> None:
             matrix.values.index,
         )
         matrix.values = matrix.values.loc[:, ~is_odd]
+    _refuse_strays(pd.Index(headings), matrix.values.columns)
     is_open = ~is_odd & ~matches(names, words.IDENTIFIER) if len(names) < 100 else matches(names, "CRP|AFP|ALB|AST")
-    matrix.note("Read as genes; name in `covariates` any that is clinical", names[is_open])
+    matrix.note("Read as genes; move any that is clinical to the sample sheet", names[is_open])
+
+
+def _refuse_strays(headings: pd.Index, genes: pd.Index) -> None:
+    """`CD4` among the clinical columns, apart from a long run of genes, may be a gene or a blood count."""
+    is_gene = headings.isin(genes)
+    runs = (~is_gene).cumsum()[is_gene]
+    strays = headings[is_gene][runs != np.bincount(runs, minlength=1).argmax()]
+    if 0 < len(strays) <= min(5, len(genes) / 20) and not matches(strays, words.IDENTIFIER).all():
+        raise InputError(
+            f"{listed(strays)} may be genes, but stand among the clinical columns. "
+            "Move them to the sample sheet if they are clinical, and otherwise beside the other genes."
+        )
 
 
 def keep_candidates(matrix: Matrix, scale: Scale, keep_controls: bool) -> None:

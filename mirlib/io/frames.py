@@ -76,7 +76,7 @@ def read_frame(frame: pd.DataFrame, known: Known) -> Matrix | None:
     matrix = Matrix(pd.DataFrame(array, index, names[is_feature].rename(None), copy=False), facts.set_axis(index))
     matrix.format = "a DataFrame, with samples in rows"
     matrix.note("Read as facts about the samples", facts.columns)
-    set_aside_unlike_genes(matrix)
+    set_aside_unlike_genes(matrix, names)
     return matrix
 
 

@@ -80,7 +80,7 @@ def read_wide(grid: Grid, known: Known) -> Matrix:
     units = grid.text(np.flatnonzero(is_void)[:3], slice(-1, None)).ravel()
     matrix.title += " ".join(["", title, names[0], *units])
     matrix.unit += words.worded(" ".join(units))
-    set_aside_unlike_genes(matrix)
+    set_aside_unlike_genes(matrix, names if is_turned else ())
     return matrix
 
 
@@ -141,9 +141,8 @@ def _samples_in_rows(grid: Grid, known: Known) -> tuple[bool, str]:
     if height > 4 and (known.is_column(left) | matches(left, _ABOUT_SAMPLES))[left != top[0]].any():
         return False, "a line of labels or ids"
     # `sample` may also head the line of ids, above a list of genes.
-    is_list = (height > max(1000, 3 * width) and words.n_stems(left) > 300) or words.are_symbols(
-        left
-    ) > words.are_symbols(top)
+    is_list = height > max(1000, 3 * width) and words.n_stems(left) > 300
+    is_list |= words.are_symbols(left) > words.are_symbols(top)
     is_headed = matches(top[:3], f"{_ABOUT_SAMPLES}|{words.PATIENT_HEADER}")
     is_headed[1:] &= ~grid.numeric[grid.codes[-1, 1:3]]
     if not is_list and (known.is_column(top)[0] or is_headed.any()):

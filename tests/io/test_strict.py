@@ -251,6 +251,16 @@ def test_clinical_numbers_alone_are_no_genes(tmp_path):
         load_cohort(tmp_path / "a.csv")
 
 
+def test_a_gene_s_name_among_the_clinical_columns_is_asked_about(tmp_path):
+    genes = [f"ZNF{n}" for n in range(30)]
+    table = counts(8, ["age", "CD4", "relapse", *genes]).rename_axis("sample")
+    table.to_csv(tmp_path / "a.csv")
+    for given in (table, tmp_path / "a.csv"):
+        with pytest.raises(InputError, match="CD4 may be genes"):
+            load_cohort(given)
+        assert list(load_cohort(given, covariates=["CD4"]).values) == genes
+
+
 def test_a_cell_count_is_not_one_of_the_logarithms_beside_it():
     genes = np.log2(counts(20, GENES) + 1) - 9
     assert list(load_cohort(genes.assign(CD4T=np.linspace(3, 900, 20) / 7), scale="log").values) == GENES
