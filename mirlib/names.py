@@ -19,15 +19,15 @@ _CONTROLS: dict[ControlKind, str] = {
     "technical": r"(uni-?sp3|ipc|ppc|ntc|h2o|water|empty|dna-?ctrl|affx|ctrl|(nc[12]|er)-\d{5,})\b|blank|.*corner\d*$"
     r"|(lig-)?(pos|neg)(itive|ative)?-?([a-h]\b|ctrl|control|\d*$)|(hur|mr)-\d$|gi:?\d{6}|e1a-r60|etg\d\d-"
     r"|(nc|pos|gdna)-[a-z-]*\d{1,4}\b|bkgr\b",
-    "spike-in": r".*spike|uni-?sp|mirtc\b|ercc-\d{5}|dmr-\d|(syn-)?(cel?|ath|osa)-?(mir|lin|lsy|let)",
+    "spike-in": r".*spike|uni-?sp|mirtc\b|ercc-\d{5}|dmr-\d|(syn-)?(cel?|ath|osa)-?(mi-?r|lin|lsy|let)",
     "endogenous": r"(mamm)?(u6(?!\d)|rnu-?\d|u(4[3-9]|75|87)\b|snor?(rna|[ad])?-?\d|y1$|z30$|(5|5-8|18)s\b)|hk-"
     r"|(gapdh|actb|b2m|rpl19|rplp0)$",
 }
 _BEFORE_A_CONTROL = "hsa?|human|snrna"
 _CONTROL = re.compile("|".join(_CONTROLS.values()))
 # All names and accessions in miRBase have this, and few of 60,000 genes do.
-_HINT = re.compile(r"mi(r|cro|mat|\d)|let", re.IGNORECASE)
-_MIRNA = re.compile(r"^(?:(?:hsa|has)-?)?(mir(?:na)?|micro-?rna|let)-?(\d.*)$", re.IGNORECASE)
+_HINT = re.compile(r"mi([_ ]?r|cro|mat|\d)|let", re.IGNORECASE)
+_MIRNA = re.compile(r"^(?:(?:hsa|has)-?)?(mi-?r(?:na)?|micro-?rna|let)-?(\d.*)$", re.IGNORECASE)
 _ACCESSION = re.compile(r"(?<![a-z])MI(?:MAT)?\d{7}(?!\d)", re.IGNORECASE)
 # What tools add to a name: NanoString's correction factor or concentration, a TaqMan assay number and card,
 # an Affymetrix probe set, a heading's `Ct`. Real names end in at most two digits after their last dash.

@@ -63,7 +63,7 @@ def test_controls():
         ("spike-in", ["cel-miR-248|0", "ath-miR159a-000338", "UniSp6 CP", "spike_in-control-2_st", "dmr_285"]),
         ("technical", ["UniSp3 IPC", "POS_A(128)", "LIG_NEG_A|0", "CTRL_ANT1", "AFFX-BioB-5_at", "DarkCorner"]),
         ("endogenous", ["Hs_RNU6-2_11", "Hs_SNORD61_11"]),
-        ("spike-in", ["Ce_miR-39_1"]),
+        ("spike-in", ["Ce_miR-39_1", "cel_mi_r_39"]),
         ("technical", ["BkGr-GC10_st"]),
         (None, ["HS_10", "hsa-miR-6", "ERCC1", "U2AF1", "MR1", "CTRL1", "POSTN"]),
     ],
@@ -78,6 +78,7 @@ def test_an_assay_is_found_under_any_spelling():
     assert [TOY.find(name, card) for name in ("SNORD48", "cel-mir-39", "hsa.miR.1.3p")] == [[name] for name in card[3:]]
     assert TOY.resolve(["MIMAT0000013_1", "hsa.miR.1.3p|0"])["accession"].tolist() == ["MIMAT0000013"] * 2
     assert TOY.resolve(["miR13p", "miR-1-3p copies"])["accession"].tolist() == ["MIMAT0000013"] * 2
+    assert TOY.find("hsa-miR-1-3p", ["hsa_mi_r_1_3p"]) == ["hsa_mi_r_1_3p"]
     with pytest.raises(ValueError, match="Unknown feature 'RNU44'"):
         TOY.find("RNU44", card)
 

@@ -138,7 +138,7 @@ def set_aside_unlike_genes(matrix: Matrix, headings: Collection[str] = ()) -> No
 
 def _refuse_strays(headings: pd.Index, genes: pd.Index) -> None:
     """`CD4` among the clinical columns, apart from a long run of genes, may be a gene or a blood count."""
-    is_gene = headings.isin(genes)
+    is_gene = genes.unique().get_indexer(headings) >= 0
     runs = (~is_gene).cumsum()[is_gene]
     strays = headings[is_gene][runs != np.bincount(runs, minlength=1).argmax()]
     if 0 < len(strays) <= min(5, len(genes) / 20) and not matches(strays, words.IDENTIFIER).all():

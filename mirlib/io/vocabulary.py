@@ -15,7 +15,9 @@ def _with_word(words: str) -> str:
 
 _END = r"([ _.-]?(ids?|identifier|names?|no\.?|nr\.?|num|number|(bar)?code|#|symbol|ref))?"
 
-MIRNA = r"(?i)(.*[^a-z])?(hsa)?((mir|micro-?rna|mirna)[^a-z0-9]?(sim)?\d|(mir)?let[^a-z0-9]?7|mimat\d{7}|mi\d{7}).*"
+MIRNA = (
+    r"(?i)(.*[^a-z])?(hsa)?((mi[_ ]?r|micro-?rna|mirna)[^a-z0-9]?(sim)?\d|(mir)?let[^a-z0-9]?7|mimat\d{7}|mi\d{7}).*"
+)
 # Samples may be called MIR001, and so may a gene, but never hsa-miR-1.
 SPELT_OUT_MIRNA = r"(?i)(.*[^a-z])?(hsa[^a-z]?(mir|let)|mir-|let-7|(?-i:miR)[ _.]?\d).*"
 ARRAY_PROBE = r"(?i).+_(at|st)|ilmn_\d+|a_\d+_p\d+"
@@ -108,7 +110,7 @@ _STATISTIC = (
 _MEASURE_WORD = (
     rf"{UNIT}|{_STATISTIC}|read|unique|total|sum|multi ?map(ped)?|adj(usted)?|mapped|mature|star|loop|barcode|lib|of"
     r"|per|million|mi ?rna|micro ?rna|gene|probe|assay|transcript|entrez|set|id|num(ber)?|no|nr|rank|index|row"
-    r"|col(umn)?|block|well|pos(ition)?|card|plate|chr(om(osome)?)?|start|end|stop|strand|len(gth)?|width|gc|content"
+    r"|col(umn)?|meta|block|well|pos(ition)?|card|plate|chr(om(osome)?)?|start|end|stop|strand|len(gth)?|width|gc|content"
     r"|min|max|sem?|cv|var(iance)?|conf(idence)?|colou?r|standard|concentration|efficiency|tm\d?|threshold"
     r"|samples|above|control type|taxon|order|exact|coverage|pct|prob|eff(ective)?|[rc]pm\w+"
 )

@@ -146,6 +146,7 @@ def test_mirnas_that_are_all_derived_alike_are_features():
         (["miR-21 FC", "miR-16 FC"], ["U6 Ct"]),
         (["miR-21-5p_mean", "miR-16-5p_mean"], ["miR-21-5p_1", "miR-21-5p_2", "miR-16-5p_1", "miR-16-5p_2"]),
         (["Ct_miR21", "Ct_miR16"], ["dCt_miR21", "dCt_miR16", "RQ_miR21", "RQ_miR16"]),
+        (["hsa_let_7a_5p", "hsa_mi_r_21_5p", "hsa_mi_r_16_5p"], ["age"]),
         (["MIR21", "MIR155", "MIRLET7B"], ["Ki67"]),
         (["miR-21_count", "miR-16_count"], ["miR-21_tpm", "miR-16_tpm"]),
         (["miR-21_serum", "miR-21_saliva", "miR-17/miR-106a", "miR-17"], []),
