@@ -10,7 +10,7 @@ from mirlib.io import vocabulary as words
 from mirlib.io.matrix import Known, Matrix
 from mirlib.io.numbers import matches
 
-# The 2 of log2 numbers no sample.
+# A name with a number in it, other than the base in `log2`.
 _NUMBERED = r"(?is)(.*[^g\d]|(.*[^o])?g)?\d.*"
 _SUMMARIES = f"{words.LONE_VALUE}|{words.COMPARISON}"
 
