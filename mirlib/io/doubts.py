@@ -24,7 +24,8 @@ def settle_doubtful_samples(matrix: Matrix, headings: np.ndarray, known: Known, 
     if matrix.samples.columns.empty:
         _refuse_second_copies({*ids[~is_listed]}, file)
         # Ct1 and Ct2 are replicate wells, where CT1 and CT2 may be controls.
-        _refuse(ids if matches(ids, r"C[tq][ _.]?\d").all() else ids[:0], file)
+        if matches(ids, r"C[tq][ _.]?\d").all():
+            _refuse(ids, file)
     values = _some_values(matrix)
     _refuse_two_kinds(values[~is_listed], file)
     is_sure = is_listed | matches(ids, words.PUBLIC_SAMPLE)
@@ -51,8 +52,9 @@ def _some_values(matrix: Matrix) -> pd.DataFrame:
 
 
 def _set_aside(matrix: Matrix, is_out: np.ndarray) -> None:
-    matrix.note("Not read as samples, because they are unlike the others", matrix.values.index[is_out])
-    matrix.values, matrix.samples = matrix.values[~is_out], matrix.samples[~is_out]
+    if is_out.any():
+        matrix.note("Not read as samples, because they are unlike the others", matrix.values.index[is_out])
+        matrix.values, matrix.samples = matrix.values[~is_out], matrix.samples[~is_out]
 
 
 def _judge_by_values(values: pd.DataFrame, is_sure: np.ndarray, has_measures: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -61,9 +63,11 @@ def _judge_by_values(values: pd.DataFrame, is_sure: np.ndarray, has_measures: bo
     Samples rank the features alike, are of one size and are rounded alike. A failed library does not, so a row passes
     if another of its series (`S1`, `S2`) does.
     """
-    if is_sure.all() or len(values) < 2 or (n_features := values.shape[1]) < 4:
-        return np.zeros(len(values), dtype=bool), np.zeros(len(values), dtype=bool)
     series, is_word = pd.Series([*map(_series, values.index)], values.index), ~matches(values.index, _NUMBERED)
+    # One numbered series has nothing to be unlike.
+    is_one_series = series.nunique() == 1 and not is_word.any()
+    if is_sure.all() or is_one_series or len(values) < 2 or (n_features := values.shape[1]) < 4:
+        return np.zeros(len(values), dtype=bool), np.zeros(len(values), dtype=bool)
     lengths = series.map(series.value_counts()).to_numpy()
     # The samples to compare with are those that are certain, or else the longest series.
     is_model = is_sure if is_sure.sum() >= 2 else lengths == lengths.max()

@@ -131,7 +131,8 @@ def set_aside_unlike_genes(matrix: Matrix, headings: Collection[str] = ()) -> No
             matrix.values.index,
         )
         matrix.values = matrix.values.loc[:, ~is_odd]
-    _refuse_strays(pd.Index(headings), matrix.values.columns)
+    if len(headings) > matrix.values.shape[1]:
+        _refuse_strays(pd.Index(headings), matrix.values.columns)
     is_open = ~is_odd & ~matches(names, words.IDENTIFIER) if len(names) < 100 else matches(names, "CRP|AFP|ALB|AST")
     matrix.note("Read as genes; move any that is clinical to the sample sheet", names[is_open])
 
@@ -152,7 +153,8 @@ def keep_candidates(matrix: Matrix, scale: Scale, keep_controls: bool) -> None:
     """Leave out controls, an array's probes for other species, and names that a spreadsheet has spoilt."""
     names = matrix.values.columns
     has_mirnas = words.are_mirnas(names)
-    if matches(names, _SPIKED_SPECIES).sum() > max(10, matches(names, words.MIRNA).sum() / 2):
+    n_spiked = matches(names, _SPIKED_SPECIES).sum()
+    if n_spiked > 10 and n_spiked > matches(names, words.MIRNA).sum() / 2:
         raise InputError("Most of the miRNAs are those of a worm or a plant, which mirlib takes for spike-ins.")
     controls = ~matches(names, r"(?i)hsa-(mir|let)-.*") if has_mirnas else matches(names, _GENE_CONTROL)
     controls[controls] = [is_control(name) for name in names[controls]]

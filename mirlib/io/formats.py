@@ -42,7 +42,8 @@ class Format:
         for heading in self.headings:
             if is_header.any():
                 is_header &= grid.like(f"(?i){heading}").any(axis=1)
-        return int(is_header.argmax()) if is_header.any() else None
+        row = int(is_header.argmax())
+        return row if is_header.any() and not (self.read is _wells and _is_wide(grid.text(row))) else None
 
 
 def _by_feature(
@@ -82,7 +83,8 @@ def _by_feature(
         elif samples.endswith("()"):
             ids = np.full(len(ids), lone_sample(grid.name), dtype=object)
         matrix = read_samples(body.take(rows, columns), found[rows].to_numpy(object), ids, facts, known)
-        matrix.note("All their reads are counted for other miRNAs", found[once & ~found.isin(found[rows])].dropna())
+        if once:
+            matrix.note("All their reads are counted for other miRNAs", found[~found.isin(found[rows])].dropna())
         matrix.has_isomirs |= bool(repeats)
         refuse_long(body.take(rows), header, matrix)
         set_aside_measures(matrix, known)
@@ -270,8 +272,7 @@ def _is_wide(header: np.ndarray) -> bool:
 def read_known(grids: list[Grid], known: Known) -> tuple[Matrix, Grid] | None:
     """The values in the first format that fits any of a file's grids, and that grid."""
     for form in FORMATS:
-        fits = [(grid, row) for grid in grids if (row := form.header_row(grid)) is not None]
-        if fits := [(grid, row) for grid, row in fits if not (form.read is _wells and _is_wide(grid.text(row)))]:
+        if fits := [(grid, row) for grid in grids if (row := form.header_row(grid)) is not None]:
             if len(fits) > 1 and form.read is _wells and form.is_pcr is not None:
                 raise InputError(
                     f"Several sheets hold plates: {listed(grid.name for grid, _ in fits)}. "

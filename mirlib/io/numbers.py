@@ -15,7 +15,7 @@ MISSING = r"(?i)|n\.?a\.?|#?n/a|#nv|<na>|nan|null|missing|\.|[-\x{2013}\x{2014}]
 _UNDETERMINED = r"(?i)undet(ermined|\.)?|no ?(ct|cq|amp)|>=? ?[345]\d([.,]0+)?|\*"
 _UNDETECTED = r"(?i)undetected|undetectable|not detected|n\.?d\.?|(<|below) ?(lod|loq|dl)|-inf(inity)?"
 NO_VALUE = f"{MISSING}|{_UNDETERMINED}|{_UNDETECTED}|none|no call"
-# The numbers that instruments and people write for a well that never rose. Only the first can never be a dCt.
+# The numbers that instruments and people write for a well that never rose. Of these, `CODES` cannot be a dCt.
 CODES = (99, -99, 999, -999, 9999, -9999)
 NO_SIGNAL = (*CODES, 0, -1, -9)
 _GAP = r"[ '\x{a0}\x{2009}\x{202f}\x{2019}]"

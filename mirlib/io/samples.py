@@ -106,8 +106,9 @@ def _id_column(ids: Sequence[str], sheet: pd.DataFrame) -> tuple[str, dict[str, 
         for column, found in pairs.items()
     }
     column = max(merits, key=merits.__getitem__, default="")
-    rivals = [other for other in merits if merits[other] == merits[column] and not sheet[other].equals(sheet[column])]
-    if rivals and len(pairs[column]) == len(ids) > 1 and sheet[[column, *rivals]].map(loose).nunique(axis=1).max() > 1:
+    tied = (other for other in merits if other != column and merits[other] == merits[column])
+    rivals = [other for other in tied if [*map(loose, sheet[other])] != [*map(loose, sheet[column])]]
+    if rivals and len(pairs[column]) == len(ids) > 1:
         raise InputError(
             f"The sample sheet's columns '{column}' and '{rivals[0]}' both hold the matrix's sample ids, in different "
             "orders. Head the right one 'sample', and the other something else."
